@@ -1,0 +1,19 @@
+# One file a line, sorted.
+capi_sources = files(
+  'buffer.cpp',
+  'handles.cpp',
+  'status.cpp',
+)
+
+version_script = meson.current_source_dir() / 'mpimgr.map'
+libmpimgr = shared_library(
+  'mpimgr', capi_sources, dependencies: core_dep, override_options: core_options,
+  gnu_symbol_visibility: 'inlineshidden', link_args: '-Wl,--version-script=' + version_script,
+  link_depends: version_script, version: '1.0.0', soversion: '1', install: true)
+
+mpimgr_dep = declare_dependency(link_with: libmpimgr, include_directories: public_include)
+meson.override_dependency('mpimgr', mpimgr_dep)
+
+import('pkgconfig').generate(
+  name: 'mpimgr', description: 'Communicators, types and distributed sparse matrices over MPI',
+  libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lmpimgr'])

@@ -1,0 +1,40 @@
+/* A reusable plan that copies owned values to the ranks that keep ghosts of them, or adds ghosts back. */
+#ifndef MPIMGR_C_EXCHANGE_H
+#define MPIMGR_C_EXCHANGE_H
+
+#include <mpimgr/c/builtins.h>
+#include <mpimgr/c/comm.h>
+#include <mpimgr/c/partition.h>
+
+typedef struct mpimgr_exchange mpimgr_exchange;
+
+/* Collective set-up: it succeeds or fails on all ranks alike. `owners` is the same on all ranks, with one
+ * part a rank. `ghosts` holds the `count` global indices that this rank wants, counted from index_base, in
+ * any order; they may repeat, and may be its own. Neither is needed afterwards. The caller frees the plan. */
+MPIMGR_API mpimgr_status mpimgr_exchange_create(mpimgr_comm* comm, const mpimgr_partition* owners,
+                                                const int64_t* ghosts, int64_t count, int32_t index_base,
+                                                mpimgr_exchange** out);
+
+/* Local. The lengths of this rank's owned and ghost arrays; either output may be NULL. */
+MPIMGR_API mpimgr_status mpimgr_exchange_sizes(const mpimgr_exchange* exchange, int64_t* owned,
+                                               int64_t* ghosts);
+
+/* Collective, without waiting. Starts ghosts[k] = the owner's value of the k-th ghost index. Until
+ * mpimgr_exchange_end, `owned` may only be read and `ghosts` not touched. MPIMGR_ERR_STATE if the plan is
+ * busy. */
+MPIMGR_API mpimgr_status mpimgr_exchange_begin_copy(mpimgr_exchange* exchange, const void* owned,
+                                                    void* ghosts, mpimgr_type type);
+
+/* Collective, without waiting. Starts the reverse: every ghost is combined into its owner's value by `op`
+ * (MPIMGR_SUM to add), in rank order. Until mpimgr_exchange_end, `ghosts` may only be read; `owned` is
+ * changed by that call alone. MPIMGR_ERR_STATE if the plan is busy. */
+MPIMGR_API mpimgr_status mpimgr_exchange_begin_reduce(mpimgr_exchange* exchange, const void* ghosts,
+                                                      void* owned, mpimgr_type type, mpimgr_op op);
+
+/* Waits for this rank's neighbours and completes what was begun. MPIMGR_ERR_STATE if nothing was. */
+MPIMGR_API mpimgr_status mpimgr_exchange_end(mpimgr_exchange* exchange);
+
+/* Local. Frees the plan and nulls the handle. MPIMGR_ERR_STATE between a begin and its end. */
+MPIMGR_API mpimgr_status mpimgr_exchange_free(mpimgr_exchange** exchange);
+
+#endif

@@ -1,0 +1,39 @@
+/* Statuses and error messages.
+ *
+ * Every call that can fail returns a status and, on failure, leaves a message for mpimgr_last_error. Any call
+ * can return MPIMGR_ERR_ARGUMENT, MPIMGR_ERR_HANDLE or MPIMGR_ERR_MEMORY; a declaration names the others. */
+#ifndef MPIMGR_C_STATUS_H
+#define MPIMGR_C_STATUS_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define MPIMGR_API extern "C" __attribute__((visibility("default")))
+#else
+#define MPIMGR_API extern
+#endif
+
+typedef int32_t mpimgr_status;
+
+#define MPIMGR_OK 0
+#define MPIMGR_ERR_ARGUMENT 1     /* An argument, or what it points to, is not valid. */
+#define MPIMGR_ERR_HANDLE 2       /* A handle is null, already freed, or of another kind. */
+#define MPIMGR_ERR_MISMATCH 3     /* The ranks disagree about a collective call. */
+#define MPIMGR_ERR_TIMEOUT 4      /* A blocking call waited longer than the time limit. */
+#define MPIMGR_ERR_MEMORY 5       /* Memory ran out, or a size is more than memory can hold. */
+#define MPIMGR_ERR_MPI 6          /* MPI reported an error. */
+#define MPIMGR_ERR_STATE 7        /* The call is out of order, such as before mpimgr_init. */
+#define MPIMGR_ERR_IO 8           /* A file cannot be opened, read or written. */
+#define MPIMGR_ERR_FORMAT 9       /* A file's content is not valid. */
+#define MPIMGR_ERR_TRUNCATED 10   /* A receive buffer is too short. */
+#define MPIMGR_ERR_UNSUPPORTED 11 /* This build, or this combination of options, cannot do it. */
+#define MPIMGR_ERR_INTERNAL 12    /* A fault in mpimgr or in a library under it. */
+
+/* Local. The message of this thread's latest failed call, or "". The library owns the text, which lasts until
+ * the thread's next failure. */
+MPIMGR_API const char* mpimgr_last_error(void);
+
+/* Local. The constant's name, such as "MPIMGR_ERR_IO", or "unknown". The text is static. */
+MPIMGR_API const char* mpimgr_status_name(mpimgr_status status);
+
+#endif

@@ -1,0 +1,9 @@
+/* The C interface of mpimgr: C99, and independent of mpi.h. */
+#ifndef MPIMGR_MPIMGR_H
+#define MPIMGR_MPIMGR_H
+
+#include <mpimgr/c/buffer.h>
+#include <mpimgr/c/builtins.h>
+#include <mpimgr/c/status.h>
+
+#endif

@@ -1,0 +1,7 @@
+// The C++20 interface of mpimgr: inline RAII types and templates over the C calls.
+#pragma once
+
+#include <mpimgr/mpimgr.h>
+
+#include <mpimgr/cpp/error.hpp>
+#include <mpimgr/cpp/handle.hpp>

@@ -1,0 +1,28 @@
+config = configuration_data()
+config.set_quoted('MPIMGR_VERSION_TEXT', meson.project_version())
+config.set10('MPIMGR_HAVE_SIMD', hwy_dep.found())
+config.set10('MPIMGR_HAVE_OPENMP', openmp_dep.found())
+config.set10('MPIMGR_HAVE_METIS', metis_dep.found())
+config.set10('MPIMGR_HAVE_ARCHIVE', archive_dep.found())
+config.set10('MPIMGR_HAVE_JSON', json_dep.found())
+configure_file(output: 'config.hpp', configuration: config)
+
+# A fused multiply-add happens only where the code asks for one, so results do not depend on the compiler.
+core_args = cpp.get_supported_arguments('-ffp-contract=off', '-Wno-psabi')
+if not openmp_dep.found()
+  core_args += cpp.get_supported_arguments('-Wno-unknown-pragmas')
+endif
+# Stated again because a parent project's defaults would otherwise apply to a subproject.
+core_options = ['cpp_std=c++20', 'optimization=' + (meson.is_subproject() ? '3' : get_option('optimization'))]
+
+core_sources = []
+foreach folder : ['base', 'sparse', 'kernels', 'io', 'registry', 'comm', 'matrix']
+  subdir(folder)
+endforeach
+
+core_needs = declare_dependency(
+  include_directories: [public_include, include_directories('.')], compile_args: core_args,
+  dependencies: [mpi_dep, threads_dep, openmp_dep, hwy_dep, metis_dep, archive_dep, json_dep])
+core = static_library('mpimgr-core', core_sources, dependencies: core_needs, override_options: core_options,
+                      gnu_symbol_visibility: 'inlineshidden', pic: true)
+core_dep = declare_dependency(link_with: core, dependencies: core_needs)

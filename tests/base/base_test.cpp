@@ -1,0 +1,48 @@
+#include <gtest/gtest.h>
+
+#include <limits>
+
+#include "base/buffer.hpp"
+#include "base/threads.hpp"
+
+using namespace mpimgr::core;
+
+TEST(Text, JoinsWordsAndNumbers) {
+  EXPECT_EQ(text("a", -3, std::string(" "), std::numeric_limits<uint64_t>::max(), " ", 0.1),
+            "a-3 18446744073709551615 0.1");
+}
+
+TEST(Checked, RefusesOverflow) {
+  EXPECT_EQ(checked_multiply(1 << 30, 1 << 30, "x"), int64_t{1} << 60);
+  EXPECT_THROW(checked_multiply(int64_t{1} << 62, 2, "x"), Error);
+  EXPECT_THROW(checked_add(std::numeric_limits<int64_t>::max(), 1, "x"), Error);
+}
+
+TEST(Buffer, KeepsItsElementsWhileItGrowsAndShrinks) {
+  Buffer<int64_t> buffer;
+  for (int64_t i = 0; i < 600000; ++i) buffer.push_back(i);
+  for (const int64_t size : {300000, 100}) {
+    buffer.resize(size);
+    buffer.shrink_to_fit();
+    EXPECT_EQ(buffer.capacity(), size);
+    for (int64_t i = 0; i < size; ++i) ASSERT_EQ(buffer[i], i);
+  }
+}
+
+TEST(Buffer, RefusesMoreThanMemoryHolds) {
+  try {
+    const Bytes bytes(int64_t{1} << 50);
+    FAIL();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.status(), MPIMGR_ERR_MEMORY);
+  }
+}
+
+TEST(ParallelFor, ReportsTheLowestFailingTask) {
+  try {
+    parallel_for(20, 3, [](int64_t task) { require(task < 7, "task ", task); });
+    FAIL();
+  } catch (const Error& error) {
+    EXPECT_STREQ(error.what(), "task 7");
+  }
+}

@@ -1,0 +1,23 @@
+"""What the script tests share: the build's folders, and running a program with a time limit."""
+import os
+import subprocess
+from pathlib import Path
+
+BUILD = Path(os.environ["MPIMGR_BUILD"])
+SOURCE = Path(os.environ["MPIMGR_SOURCE"])
+
+
+def run(*command, ranks=None, env=None, status=0, timeout=120, **options):
+    """Runs a command, under mpiexec if `ranks` is given, and asserts its exit status unless that is None."""
+    launch = [] if ranks is None else [os.environ["MPIMGR_LAUNCH"], ranks]
+    result = subprocess.run([str(word) for word in [*launch, *command]], capture_output=True, text=True,
+                            errors="replace", stdin=subprocess.DEVNULL, timeout=timeout,
+                            env={**os.environ, "MPIEXEC_TIMEOUT": str(timeout), **(env or {})}, **options)
+    assert status is None or result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def extra_matrices():
+    """The files in the folders that MPIMGR_TEST_MATRICES lists."""
+    folders = filter(None, os.environ.get("MPIMGR_TEST_MATRICES", "").split(":"))
+    return [path for folder in folders for path in sorted(Path(folder).glob("*.mtx"))]
