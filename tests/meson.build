@@ -25,7 +25,8 @@ mpi_main = static_library('mpi-main', 'support/mpi_main.cpp', dependencies: supp
 local_tests = []
 mpi_tests = []
 script_tests = []
-foreach folder : ['base', 'sparse', 'kernels', 'io', 'registry', 'comm', 'cpp', 'matrix', 'capi', 'cli', 'bench']
+foreach folder : ['base', 'sparse', 'kernels', 'io', 'registry', 'comm', 'cpp', 'matrix', 'capi', 'cli', 'examples',
+                  'bench']
   subdir(folder)
 endforeach
 

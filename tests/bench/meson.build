@@ -1,0 +1,22 @@
+# The benchmark programs. They are built on request, by ./run bench. A peer that -Dpeers does not hold is left
+# out: BENCH_HAVE_PETSC and BENCH_HAVE_BOOST are then 0.
+peers = get_option('peers')
+peer_deps = {}
+foreach name, parts : {'PETSC': ['petscmat.h', 'petsc'], 'BOOST': ['boost/mpi.hpp', 'boost_mpi', 'boost_serialization']}
+  found = peers != '' and fs.exists(peers / 'include' / parts[0])
+  link_args = []
+  foreach part : found ? parts : []
+    link_args += part == parts[0] ? [] : peers / 'lib' / 'lib' + part + '.so'
+  endforeach
+  peer_deps += {name: declare_dependency(
+    compile_args: ['-DBENCH_HAVE_@0@=@1@'.format(name, found.to_int())] + (found ? ['-isystem' + peers / 'include'] : []),
+    link_args: link_args)}
+endforeach
+
+# name: sources. One a line, sorted.
+bench_programs = {
+}
+foreach name, sources : bench_programs
+  executable(name, sources, build_by_default: false,
+             dependencies: [mpimgr_dep, mpi_dep, peer_deps['PETSC'], peer_deps['BOOST']])
+endforeach
