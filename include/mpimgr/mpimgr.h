@@ -4,6 +4,8 @@
 
 #include <mpimgr/c/buffer.h>
 #include <mpimgr/c/builtins.h>
+#include <mpimgr/c/op.h>
 #include <mpimgr/c/status.h>
+#include <mpimgr/c/type.h>
 
 #endif

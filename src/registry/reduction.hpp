@@ -1,0 +1,37 @@
+// A type and an op that fits it, as MPI takes them.
+#pragma once
+
+#include "registry/op.hpp"
+
+namespace mpimgr::core {
+
+// Keep it until MPI has finished with it. MPI gives a user function no context, so the datatype is what
+// identifies the pair: pass it as it is, never type->datatype() or one derived from it.
+struct Reduction {
+  TypeRef type;
+  OpRef op;
+  MPI_Datatype datatype;
+  MPI_Op mpi_op;
+};
+
+// Pairs of built-ins that have been used since MPI started.
+extern std::array<std::array<std::atomic<const Reduction*>, builtin_op_limit>, builtin_type_limit>
+    builtin_reductions;
+
+Reduction make_reduction(mpimgr_type type, mpimgr_op op);
+
+// Validates both ids and their fit; needs MPI running. A pair of built-ins takes no lock after its first use.
+inline Reduction find_reduction(mpimgr_type type, mpimgr_op op) {
+  if (type > 0 && type < builtin_type_limit && op > 0 && op < builtin_op_limit) [[likely]] {
+    if (const Reduction* known = builtin_reductions[type][op].load(std::memory_order_acquire)) [[likely]] {
+      return {{TypeRef(), known->type.get()}, {OpRef(), known->op.get()}, known->datatype, known->mpi_op};
+    }
+  }
+  return make_reduction(type, op);
+}
+
+// For the last mpimgr_finalize, while no other thread is in the library: frees the registry's MPI objects, or
+// forgets them if MPI has ended. They are made again on demand, so the start of MPI needs no call.
+void release_registry_objects() noexcept;
+
+}  // namespace mpimgr::core
