@@ -2,9 +2,16 @@
 #ifndef MPIMGR_MPIMGR_H
 #define MPIMGR_MPIMGR_H
 
+#include <mpimgr/c/allocating.h>
 #include <mpimgr/c/buffer.h>
 #include <mpimgr/c/builtins.h>
+#include <mpimgr/c/collective.h>
+#include <mpimgr/c/comm.h>
+#include <mpimgr/c/init.h>
+#include <mpimgr/c/message.h>
 #include <mpimgr/c/op.h>
+#include <mpimgr/c/profile.h>
+#include <mpimgr/c/request.h>
 #include <mpimgr/c/status.h>
 #include <mpimgr/c/type.h>
 

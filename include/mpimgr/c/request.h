@@ -1,0 +1,78 @@
+/* Nonblocking operations.
+ *
+ * Each call starts what the blocking call of that name does, waits for no other rank, and gives a request.
+ * Until that completes, the buffers it sends from may only be read, and those it receives into not touched.
+ * Collectives are started in the same order on all ranks, and do not match blocking ones; what checking finds
+ * is reported when they complete.
+ *
+ * A request that completes, well or not, is freed and its handle nulled. A null request counts as complete.
+ * MPIMGR_ERR_TIMEOUT frees every request of the call too, and MPI no longer uses their buffers. */
+#ifndef MPIMGR_C_REQUEST_H
+#define MPIMGR_C_REQUEST_H
+
+#include <mpimgr/c/message.h>
+
+typedef struct mpimgr_request mpimgr_request;
+
+/* Local. Starts a send. */
+MPIMGR_API mpimgr_status mpimgr_isend(mpimgr_comm* comm, const void* data, int64_t count, mpimgr_type type,
+                                      int32_t destination, int32_t tag, mpimgr_request** out);
+
+/* Local. Starts a receive. A longer message completes it with MPIMGR_ERR_TRUNCATED, and may have overwritten
+ * the `capacity` elements, but nothing past them. */
+MPIMGR_API mpimgr_status mpimgr_irecv(mpimgr_comm* comm, void* data, int64_t capacity, mpimgr_type type,
+                                      int32_t source, int32_t tag, mpimgr_request** out);
+
+/* Collective, without waiting. Starts a barrier. */
+MPIMGR_API mpimgr_status mpimgr_ibarrier(mpimgr_comm* comm, mpimgr_request** out);
+
+/* Collective, without waiting. Starts a bcast. */
+MPIMGR_API mpimgr_status mpimgr_ibcast(mpimgr_comm* comm, void* data, int64_t count, mpimgr_type type,
+                                       int32_t root, mpimgr_request** out);
+
+/* Collective, without waiting. Starts a reduce. */
+MPIMGR_API mpimgr_status mpimgr_ireduce(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                                        mpimgr_type type, mpimgr_op op, int32_t root, mpimgr_request** out);
+
+/* Collective, without waiting. Starts an allreduce. */
+MPIMGR_API mpimgr_status mpimgr_iallreduce(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                                           mpimgr_type type, mpimgr_op op, mpimgr_request** out);
+
+/* Collective, without waiting. Starts a gather. */
+MPIMGR_API mpimgr_status mpimgr_igather(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                                        mpimgr_type type, int32_t root, mpimgr_request** out);
+
+/* Collective, without waiting. Starts a scatter. */
+MPIMGR_API mpimgr_status mpimgr_iscatter(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                                         mpimgr_type type, int32_t root, mpimgr_request** out);
+
+/* Collective, without waiting. Starts an allgather. */
+MPIMGR_API mpimgr_status mpimgr_iallgather(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                                           mpimgr_type type, mpimgr_request** out);
+
+/* Collective, without waiting. Starts an alltoall. */
+MPIMGR_API mpimgr_status mpimgr_ialltoall(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                                          mpimgr_type type, mpimgr_request** out);
+
+/* Local. Sets *done to 1 if the request has completed, and returns how it went; otherwise to 0. The envelope
+ * is a receive's. */
+MPIMGR_API mpimgr_status mpimgr_test(mpimgr_request** request, int32_t* done, mpimgr_envelope* envelope);
+
+/* Waits until the request completes, and returns how it went. */
+MPIMGR_API mpimgr_status mpimgr_wait(mpimgr_request** request, mpimgr_envelope* envelope);
+
+/* Waits until one of the requests that are not null completes, and returns how it went. *index is its place,
+ * counted from zero, or -1 if there is none. */
+MPIMGR_API mpimgr_status mpimgr_wait_any(mpimgr_request** requests, int64_t count, int64_t* index,
+                                         mpimgr_envelope* envelope);
+
+/* Waits until all complete, even if some fail, and returns the first failure. `envelopes` is NULL or an array
+ * of `count`, whose first element's size stands for all. */
+MPIMGR_API mpimgr_status mpimgr_wait_all(mpimgr_request** requests, int64_t count,
+                                         mpimgr_envelope* envelopes);
+
+/* Local. Gives up on a request and nulls the handle. A receive is cancelled, unless its message has begun to
+ * arrive, and its buffer is free again. Anything else goes on, and needs its buffers until MPI ends. */
+MPIMGR_API mpimgr_status mpimgr_request_free(mpimgr_request** request);
+
+#endif
