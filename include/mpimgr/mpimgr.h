@@ -7,9 +7,11 @@
 #include <mpimgr/c/builtins.h>
 #include <mpimgr/c/collective.h>
 #include <mpimgr/c/comm.h>
+#include <mpimgr/c/csr.h>
 #include <mpimgr/c/init.h>
 #include <mpimgr/c/message.h>
 #include <mpimgr/c/op.h>
+#include <mpimgr/c/partition.h>
 #include <mpimgr/c/profile.h>
 #include <mpimgr/c/request.h>
 #include <mpimgr/c/status.h>
