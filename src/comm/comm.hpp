@@ -8,7 +8,7 @@
 #include <memory>
 #include <mutex>
 
-#include "comm/function_ref.hpp"
+#include "base/function_ref.hpp"
 #include "registry/mpi_error.hpp"
 
 namespace mpimgr::core {
