@@ -1,0 +1,81 @@
+/* Matrix Market files.
+ *
+ * Reading takes every format, field and symmetry, as plain text or, in a build with libarchive, as .gz, .bz2,
+ * .xz or the NAME/NAME.mtx of a tar file. Symmetric kinds are written out in full, duplicates are summed, and
+ * a `vector` is a matrix of one column. The result is the same on any number of ranks and in any locale. A
+ * read fails with MPIMGR_ERR_IO if the file cannot be read, with MPIMGR_ERR_FORMAT if its content is not
+ * valid or does not fit the value type, and with MPIMGR_ERR_MEMORY if its sizes are more than memory holds.
+ * The message names the file and the line.
+ *
+ * Writing gives plain text in the general form, in global order, with digits that read back exactly. A write
+ * fails with MPIMGR_ERR_IO, and then leaves an existing file as it was. */
+#ifndef MPIMGR_C_FILE_H
+#define MPIMGR_C_FILE_H
+
+#include <mpimgr/c/matrix.h>
+
+/* What a file's values are. `double` counts as real, and `unsigned-integer` as integer. */
+#define MPIMGR_FIELD_REAL 0
+#define MPIMGR_FIELD_COMPLEX 1
+#define MPIMGR_FIELD_INTEGER 2
+#define MPIMGR_FIELD_PATTERN 3
+
+/* Which entries a file leaves out. */
+#define MPIMGR_SYMMETRY_GENERAL 0
+#define MPIMGR_SYMMETRY_SYMMETRIC 1
+#define MPIMGR_SYMMETRY_SKEW 2
+#define MPIMGR_SYMMETRY_HERMITIAN 3
+
+typedef struct mpimgr_file_info {
+  int64_t size; /* sizeof(mpimgr_file_info), set by the caller */
+  int64_t rows, cols;
+  int64_t entries;        /* Those that the file lists, before any are mirrored or summed. */
+  int32_t field;          /* An MPIMGR_FIELD_ constant. */
+  int32_t symmetry;       /* An MPIMGR_SYMMETRY_ constant. */
+  int32_t dense;          /* Non-zero for the `array` format. */
+  mpimgr_type value_type; /* MPIMGR_COMPLEX128 for a complex file, else MPIMGR_FLOAT64. */
+} mpimgr_file_info;
+
+/* Hears that all ranks together have read `done` of the file's `total` bytes. It runs on the calling thread,
+ * every few megabytes and last with done == total, and may make no collective call. */
+typedef void (*mpimgr_progress_function)(void* context, int64_t done, int64_t total);
+
+/* These may differ between ranks. */
+typedef struct mpimgr_read_options {
+  int64_t size;                      /* sizeof(mpimgr_read_options) */
+  mpimgr_progress_function progress; /* Default: none. */
+  void* progress_context;
+} mpimgr_read_options;
+
+/* Local, and works without MPI started. What the file's first lines say; the entries are not read. */
+MPIMGR_API mpimgr_status mpimgr_file_get_info(const char* path, mpimgr_file_info* info);
+
+/* Local and threaded, and works without MPI started. The whole file, with sorted rows. The caller frees it.
+ */
+MPIMGR_API mpimgr_status mpimgr_csr_read(const char* path, mpimgr_type index_type, mpimgr_type value_type,
+                                         int32_t index_base, const mpimgr_read_options* read_options,
+                                         mpimgr_csr** out);
+
+/* Local and threaded, and works without MPI started. Writes the entries in the order that they are stored. */
+MPIMGR_API mpimgr_status mpimgr_csr_write(const mpimgr_csr* csr, const char* path);
+
+/* Collective set-up. Each rank parses its own part of the file, which all must be able to open; a compressed
+ * file is streamed by rank 0. No rank holds it all. Otherwise as mpimgr_matrix_scatter. */
+MPIMGR_API mpimgr_status mpimgr_matrix_load(mpimgr_comm* comm, const char* path, mpimgr_type value_type,
+                                            const mpimgr_matrix_options* options,
+                                            const mpimgr_read_options* read_options, mpimgr_matrix** out);
+
+/* Collective set-up. Writes the entries by row, then by column. Rank 0 alone opens the file. */
+MPIMGR_API mpimgr_status mpimgr_matrix_write(mpimgr_matrix* matrix, const char* path);
+
+/* Collective set-up. Fills `local`, this rank's vector on that side, from a file of one column or one row.
+ * Elements that the file leaves out are 0. MPIMGR_ERR_FORMAT if its length is not the side's. */
+MPIMGR_API mpimgr_status mpimgr_matrix_read_vector(mpimgr_matrix* matrix, int32_t side, const char* path,
+                                                   const mpimgr_read_options* read_options, void* local);
+
+/* Collective set-up. Writes a vector of that side as an `array` of one column. Rank 0 alone opens the file.
+ */
+MPIMGR_API mpimgr_status mpimgr_matrix_write_vector(mpimgr_matrix* matrix, int32_t side, const void* local,
+                                                    const char* path);
+
+#endif
