@@ -2,6 +2,7 @@
 capi_sources = files(
   'buffer.cpp',
   'handles.cpp',
+  'registry.cpp',
   'status.cpp',
 )
 

@@ -18,5 +18,7 @@ inline void check_mpi(int code) {
 
 // Between MPI_Init and MPI_Finalize, whoever called them.
 bool mpi_is_running() noexcept;
+// MPIMGR_ERR_STATE if it is not.
+void require_mpi();
 
 }  // namespace mpimgr::core

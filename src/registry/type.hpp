@@ -55,6 +55,7 @@ struct Type {
   mpimgr_type base = 0;
   int depth = 0;            // Of nesting; bounded, so that recursion is safe.
   bool native = false;      // Only MPI knows the layout; `parts` then describe the packed form.
+  bool has_native = false;  // This or a type inside it is native.
   std::vector<Part> parts;  // In the order sent; empty for a scalar.
   mutable std::atomic<MPI_Datatype> handle{MPI_DATATYPE_NULL};
 
@@ -65,6 +66,8 @@ struct Type {
 constexpr mpimgr_type builtin_type_limit = 64;
 // Null where no built-in type has the id.
 extern const std::array<const Type*, builtin_type_limit> builtin_types;
+
+inline bool is_builtin(const Type& type) { return type.id > 0 && type.id < builtin_type_limit; }
 
 TypeRef find_user_type(mpimgr_type id);
 
@@ -79,7 +82,7 @@ inline TypeRef find_type(mpimgr_type id) {
 mpimgr_type find_type_named(const std::string& name);
 
 // Gives the type an id, and the name unless that is null.
-mpimgr_type register_type(std::shared_ptr<Type> type, const char* name);
+mpimgr_type register_type(const std::shared_ptr<Type>& type, const char* name);
 void free_type(mpimgr_type id);
 
 }  // namespace mpimgr::core

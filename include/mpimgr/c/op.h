@@ -10,8 +10,9 @@
 #include <mpimgr/c/status.h>
 
 /* Sets inout[i] = in[i] op inout[i] for `count` elements; `in` comes from the lower ranks. The op must be
- * associative. It runs inside MPI, on any thread that makes MPI progress, so it may not communicate or throw,
- * and it touches only the bytes that the type describes. */
+ * associative. It runs inside MPI, on any thread that makes MPI progress, so it may not communicate or throw.
+ * It may assign whole structs: only the bytes that the type describes are kept. With a type made from a
+ * native datatype, it touches those bytes alone. */
 typedef void (*mpimgr_op_function)(const void* in, void* inout, int64_t count, mpimgr_type type,
                                    void* context);
 

@@ -32,7 +32,8 @@ MPIMGR_API mpimgr_status mpimgr_type_strided(mpimgr_type element, int64_t blocks
 
 /* Local. A copy of an MPI datatype, given as its Fortran handle; the caller keeps the original. The datatype
  * holds some data, none of it before its origin, and has a positive extent. Built-in ops fit the copy of a
- * predefined datatype only. MPIMGR_ERR_STATE unless MPI is running. */
+ * predefined datatype only; the copy of any other is of no use after the last mpimgr_finalize.
+ * MPIMGR_ERR_STATE unless MPI is running. */
 MPIMGR_API mpimgr_status mpimgr_type_from_native(int32_t datatype, const char* name, mpimgr_type* out);
 
 /* Local. The Fortran handle of the type's committed MPI datatype. The library owns it, and it lasts until

@@ -1,0 +1,130 @@
+#include <mpimgr/c/op.h>
+#include <mpimgr/c/type.h>
+
+#include "entry.hpp"
+#include "registry/layouts.hpp"
+#include "registry/mpi_error.hpp"
+#include "registry/reduction.hpp"
+
+using namespace mpimgr::core;
+
+namespace {
+
+// The place for a new id. It is zeroed first, so that a failed call leaves nothing to free.
+int32_t& new_id(int32_t* out) { return required(out, "out") = 0; }
+
+// Open MPI turns a Fortran handle that it does not know into a null pointer.
+template <class Native>
+Native known(Native native, Native null, int32_t handle, const char* name) {
+  require(native != null && native != Native{}, name, " is ", handle, ", which is null or unknown to MPI");
+  return native;
+}
+
+}  // namespace
+
+mpimgr_status mpimgr_type_struct(int32_t fields, const int64_t* offsets, const int64_t* lengths,
+                                 const mpimgr_type* types, int64_t extent, const char* name,
+                                 mpimgr_type* out) {
+  return guard(__func__, [&] {
+    mpimgr_type& id = new_id(out);
+    require(fields > 0, "fields is ", fields, ", but must be positive");
+    require(fields <= extent, "fields is ", fields, ", but extent is ", extent);
+    const std::span list(&required(types, "types"), fields);
+    id = register_type(make_struct(list, &required(offsets, "offsets"), lengths, extent), name);
+  });
+}
+
+mpimgr_status mpimgr_type_array(mpimgr_type element, int64_t length, const char* name, mpimgr_type* out) {
+  return guard(__func__, [&] {
+    mpimgr_type& id = new_id(out);
+    id = register_type(make_array(find_type(element), length), name);
+  });
+}
+
+mpimgr_status mpimgr_type_strided(mpimgr_type element, int64_t blocks, int64_t length, int64_t stride,
+                                  int64_t extent, const char* name, mpimgr_type* out) {
+  return guard(__func__, [&] {
+    mpimgr_type& id = new_id(out);
+    id = register_type(make_strided(find_type(element), blocks, length, stride, extent), name);
+  });
+}
+
+mpimgr_status mpimgr_type_from_native(int32_t datatype, const char* name, mpimgr_type* out) {
+  return guard(__func__, [&] {
+    mpimgr_type& id = new_id(out);
+    require_mpi();
+    id = register_type(make_native(known(MPI_Type_f2c(datatype), MPI_DATATYPE_NULL, datatype, "datatype")),
+                       name);
+  });
+}
+
+mpimgr_status mpimgr_type_native(mpimgr_type type, int32_t* datatype) {
+  return guard(__func__, [&] {
+    require_mpi();
+    required(datatype, "datatype") = MPI_Type_c2f(find_type(type)->datatype());
+  });
+}
+
+mpimgr_status mpimgr_type_find(const char* name, mpimgr_type* type) {
+  return guard(__func__, [&] { required(type, "type") = find_type_named(&required(name, "name")); });
+}
+
+mpimgr_status mpimgr_type_size(mpimgr_type type, int64_t* size) {
+  return guard(__func__, [&] { required(size, "size") = find_type(type)->size; });
+}
+
+mpimgr_status mpimgr_type_extent(mpimgr_type type, int64_t* extent) {
+  return guard(__func__, [&] { required(extent, "extent") = find_type(type)->extent; });
+}
+
+mpimgr_status mpimgr_type_name(mpimgr_type type, const char** name) {
+  return guard(__func__, [&] { required(name, "name") = find_type(type)->name.c_str(); });
+}
+
+mpimgr_status mpimgr_type_free(mpimgr_type* type) {
+  return guard(__func__, [&] {
+    if (required(type, "the address of type") != 0) free_type(*type);
+    *type = 0;
+  });
+}
+
+mpimgr_status mpimgr_op_create(mpimgr_op_function function, void* context, const mpimgr_op_options* options,
+                               mpimgr_op* out) {
+  return guard(__func__, [&] {
+    mpimgr_op& id = new_id(out);
+    id = register_op(function, context, read_options(options));
+  });
+}
+
+mpimgr_status mpimgr_op_from_native(int32_t native_op, const mpimgr_op_options* options, mpimgr_op* out) {
+  return guard(__func__, [&] {
+    mpimgr_op& id = new_id(out);
+    require_mpi();
+    id = register_native_op(known(MPI_Op_f2c(native_op), MPI_OP_NULL, native_op, "native_op"),
+                            read_options(options));
+  });
+}
+
+mpimgr_status mpimgr_op_native(mpimgr_op op, mpimgr_type type, int32_t* datatype, int32_t* native_op) {
+  return guard(__func__, [&] {
+    require_mpi();
+    const Reduction reduction = find_reduction(type, op);
+    required(datatype, "datatype") = MPI_Type_c2f(reduction.datatype);
+    required(native_op, "native_op") = MPI_Op_c2f(reduction.mpi_op);
+  });
+}
+
+mpimgr_status mpimgr_op_find(const char* name, mpimgr_op* op) {
+  return guard(__func__, [&] { required(op, "op") = find_op_named(&required(name, "name")); });
+}
+
+mpimgr_status mpimgr_op_name(mpimgr_op op, const char** name) {
+  return guard(__func__, [&] { required(name, "name") = find_op(op)->name.c_str(); });
+}
+
+mpimgr_status mpimgr_op_free(mpimgr_op* op) {
+  return guard(__func__, [&] {
+    if (required(op, "the address of op") != 0) free_op(*op);
+    *op = 0;
+  });
+}
