@@ -3,6 +3,7 @@ capi_sources = files(
   'buffer.cpp',
   'handles.cpp',
   'registry.cpp',
+  'sparse.cpp',
   'status.cpp',
 )
 

@@ -25,6 +25,9 @@ struct CsrFormat {
 // MPIMGR_INT32 if it can hold such a matrix's offsets and columns from base 0, and MPIMGR_INT64 otherwise.
 mpimgr_type narrowest_index(int64_t cols, int64_t entries);
 
+// Entries that make it worth starting a thread.
+constexpr int64_t entries_a_thread = int64_t{1} << 15;
+
 // Every way of making one checks the sizes and the format, and that the index type can hold the sizes. The
 // arrays' contents are checked by validate(); every other function here trusts them unless it says otherwise.
 class Csr {
@@ -39,7 +42,9 @@ class Csr {
   static Csr borrow(int64_t rows, int64_t cols, int64_t entries, const void* offsets, const void* columns,
                     const void* values, CsrFormat format);
   // Owns a matrix without entries.
-  static Csr empty(int64_t rows, int64_t cols, CsrFormat format);
+  static Csr empty(int64_t rows, int64_t cols, CsrFormat format) { return zeros(rows, cols, 0, format); }
+  // Owns a valid matrix whose entries are all zero, in the last row and the first column.
+  static Csr zeros(int64_t rows, int64_t cols, int64_t entries, CsrFormat format);
 
   Csr view() const { return borrow(rows_, cols_, entries_, offsets(), columns(), values(), format_); }
   // An owning copy, in the same or another index type and base.
@@ -119,7 +124,8 @@ void validate(const Csr& csr);
 // The order in which entries at one position are added.
 enum class Summation {
   as_given,
-  by_value  // One that depends only on their values, so the sum does not depend on how they were ordered.
+  by_value,  // One that depends only on their values, so the sum does not depend on how they were ordered.
+  none       // They are kept, in their order.
 };
 
 // The same matrix with rising columns in each row, and entries at one position summed. A matrix that is

@@ -15,6 +15,10 @@
 
 namespace mpimgr::core {
 
+// More than any machine has ranks, and few enough that tables with a place for each are harmless.
+constexpr int32_t most_parts = 1 << 26;
+void require_parts(int32_t parts);
+
 // Immutable, and cheap to copy. A contiguous one takes O(parts) memory. Look-ups trust their arguments.
 class Partition {
  public:
@@ -22,6 +26,7 @@ class Partition {
   Partition() = default;
   // The first size % parts parts hold one more.
   static Partition uniform(int64_t size, int32_t parts);
+  // There is at least one size.
   static Partition from_sizes(std::span<const int64_t> sizes);
   // `starts` is trusted to rise from 0, and ends with the size.
   static Partition from_starts(Buffer<int64_t> starts);
@@ -71,5 +76,8 @@ class Partition {
   std::uint64_t fingerprint_ = 1;
   int32_t parts_ = 1, shift_ = 0;
 };
+
+// That two partitions are of the rows and the columns of a matrix of these sizes.
+void require_sizes(const Partition& row_owners, const Partition& col_owners, int64_t rows, int64_t cols);
 
 }  // namespace mpimgr::core

@@ -1,0 +1,229 @@
+// Sorted rows: from unsorted ones, and from triplets.
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <numeric>
+#include <vector>
+
+#include "base/scalar.hpp"
+#include "base/threads.hpp"
+#include "sparse/csr.hpp"
+
+namespace mpimgr::core {
+namespace {
+
+// Counts the places where the columns fail to rise, in a loop that vectorises, and excuses those at which a
+// row starts.
+template <class I>
+bool columns_rise(const Csr& csr, RowRange range) {
+  const I *offsets = csr.offsets<I>(), *columns = csr.columns<I>();
+  const I base = csr.base(), begin = offsets[range.first] - base, end = offsets[range.last] - base;
+  I falls = 0;
+  for (int64_t k = int64_t{begin} + 1; k < end; ++k) falls += I{columns[k] <= columns[k - 1]};
+  for (int64_t row = range.first; row < range.last; ++row) {
+    const I k = offsets[row] - base;
+    if (k > begin && offsets[row + 1] > offsets[row]) falls -= I{columns[k] <= columns[k - 1]};
+  }
+  return falls == 0;
+}
+
+// Sorts one row at a time, writing it at or before where it was.
+template <class I>
+class RowSorter {
+ public:
+  RowSorter(Csr& csr, Summation order)
+      : columns_(csr.writable_columns<I>()), values_(csr.writable_values()), order_(order) {}
+
+  // Returns the end of what it wrote.
+  template <class V>
+  int64_t sort(int64_t begin, int64_t end, int64_t out) {
+    V* values = reinterpret_cast<V*>(values_);
+    const int64_t length = end - begin;
+    if (std::adjacent_find(columns_ + begin, columns_ + end, std::greater_equal()) == columns_ + end) {
+      if (out != begin) {
+        std::copy(columns_ + begin, columns_ + end, columns_ + out);
+        std::copy(values + begin, values + end, values + out);
+      }
+      return out + length;
+    }
+    sort_keys(begin, length);
+    scratch_.resize(length * int64_t{sizeof(V)});
+    V* sorted = reinterpret_cast<V*>(scratch_.data());
+    for (int64_t k = 0; k < length; ++k) sorted[k] = values[begin + I(keys_[k])];
+    for (int64_t k = 0; k < length; ++out) {
+      const I column = column_of(k);
+      int64_t next = k + 1;
+      while (order_ != Summation::none && next < length && column_of(next) == column) ++next;
+      // Even two are ordered: the sum of two NaNs is one or the other.
+      if (order_ == Summation::by_value && next > k + 1) order_by_bits(sorted + k, next - k);
+      columns_[out] = column;
+      values[out] = std::accumulate(sorted + k + 1, sorted + next, sorted[k]);
+      k = next;
+    }
+    return out;
+  }
+
+ private:
+  // A column above its place in the row, so that sorting the keys is stable.
+  using Key = std::conditional_t<sizeof(I) == sizeof(int32_t), std::uint64_t, __uint128_t>;
+  static constexpr unsigned index_bits = 8 * sizeof(I);
+
+  I column_of(int64_t k) const { return I(keys_[k] >> index_bits); }
+
+  void sort_keys(int64_t begin, int64_t length) {
+    keys_.resize(length);
+    const I* columns = columns_ + begin;
+    const auto key = [&](int64_t k) { return Key(columns[k]) << index_bits | Key(k); };
+    // In a short row, counting the entries that go before each one has no branch to mispredict.
+    constexpr int64_t short_row = sizeof(I) == sizeof(int32_t) ? 128 : 24;
+    if (length > short_row) {
+      for (int64_t k = 0; k < length; ++k) keys_[k] = key(k);
+      std::sort(keys_.begin(), keys_.end());
+      return;
+    }
+    std::array<std::uint8_t, short_row> equals_placed{};
+    for (int64_t k = 0; k < length; ++k) {
+      I smaller = 0;
+      for (int64_t other = 0; other < length; ++other) smaller += I{columns[other] < columns[k]};
+      keys_[smaller + equals_placed[smaller]++] = key(k);
+    }
+  }
+
+  template <class V>
+  static void order_by_bits(V* values, int64_t count) {
+    std::qsort(values, count, sizeof(V),
+               [](const void* a, const void* b) { return std::memcmp(a, b, sizeof(V)); });
+  }
+
+  I* columns_;
+  std::byte* values_;
+  Summation order_;
+  Buffer<Key> keys_;
+  Bytes scratch_;
+};
+
+// One thread's rows, and the entries [begin, end) that they have.
+struct Share {
+  RowRange rows;
+  int64_t begin, end;
+  bool sorted;
+};
+
+template <class I>
+void sort_share(Csr& csr, Share& share, Summation order) {
+  RowSorter<I> sorter(csr, order);
+  const auto sort =
+      with_value_type(csr.value_type(), []<class V>(V) { return &RowSorter<I>::template sort<V>; });
+  I* offsets = csr.writable_offsets<I>();
+  int64_t begin = share.begin, out = begin;
+  for (int64_t row = share.rows.first; row < share.rows.last; ++row) {
+    // The offset after the last row is the next thread's to write.
+    const int64_t end = row + 1 < share.rows.last ? offsets[row + 1] - csr.base() : share.end;
+    offsets[row] = I(out + csr.base());
+    out = (sorter.*sort)(std::exchange(begin, end), end, out);
+  }
+  share.end = out;
+}
+
+// Closes the gaps that summing left after each share.
+template <class I>
+void close_gaps(Csr& csr, const std::vector<Share>& shares) {
+  const int64_t size = value_size(csr.value_type());
+  I *offsets = csr.writable_offsets<I>(), *columns = csr.writable_columns<I>();
+  std::byte* values = csr.writable_values();
+  int64_t out = 0;
+  for (const Share& share : shares) {
+    if (const int64_t gap = share.begin - out; gap > 0) {
+      std::copy(columns + share.begin, columns + share.end, columns + out);
+      std::copy(values + share.begin * size, values + share.end * size, values + out * size);
+      for (int64_t row = share.rows.first; row < share.rows.last; ++row) offsets[row] -= I(gap);
+    }
+    out += share.end - share.begin;
+  }
+  offsets[csr.rows()] = I(out + csr.base());
+  csr.truncate(out);
+}
+
+// Calls visit(row, k) for each triplet k in the rows of `range`, which count from `first_row`.
+template <class J, class Visit>
+void for_triplets_in(const Triplets& piece, int64_t first_row, RowRange range, const Visit& visit) {
+  const J* rows = static_cast<const J*>(piece.rows);
+  const int64_t shift = first_row + piece.format.base, count = piece.count;
+  for (int64_t k = 0; k < count; ++k) {
+    const int64_t row = rows[k] - shift;
+    if (row >= range.first && row < range.last) visit(row, k);
+  }
+}
+
+// Each thread reads all the row indices and takes its own rows, which keeps a row's entries in the order
+// given.
+template <class I>
+void deal_triplets(Csr& csr, std::span<const Triplets> pieces, int64_t first_row) {
+  constexpr int most_readers = 8;
+  const int threads = std::min(threads_for(csr.entries(), entries_a_thread), most_readers);
+  I* offsets = csr.writable_offsets<I>();
+  std::fill_n(offsets, csr.rows() + 1, 0);
+  parallel_for(threads, threads, [&](int64_t share) {
+    const RowRange range{csr.rows() * share / threads, csr.rows() * (share + 1) / threads};
+    for (const Triplets& piece : pieces) {
+      with_index_type(piece.format.index_type, [&]<class J>(J) {
+        for_triplets_in<J>(piece, first_row, range, [=](int64_t row, int64_t) { ++offsets[row]; });
+      });
+    }
+  });
+  I start = csr.base();
+  for (int64_t row = 0; row <= csr.rows(); ++row) start += std::exchange(offsets[row], start);
+  std::vector<RowRange> ranges(threads);
+  for (int share = 0; share < threads; ++share) ranges[share] = share_of_rows(csr, share, threads);
+
+  // Each row's offset serves as its cursor, and so ends as the next row's.
+  parallel_for(threads, threads, [&](int64_t share) {
+    for (const Triplets& piece : pieces) {
+      with_index_type(piece.format.index_type, [&]<class J>(J) {
+        with_value_type(csr.value_type(), [&]<class V>(V) {
+          const int64_t base = csr.base(), shift = base - piece.format.base;
+          for_triplets_in<J>(piece, first_row, ranges[share],
+                             [=, columns = csr.writable_columns<I>(), values = csr.writable_values<V>()](
+                                 int64_t row, int64_t k) {
+                               const int64_t at = offsets[row]++ - base;
+                               columns[at] = I(static_cast<const J*>(piece.columns)[k] + shift);
+                               values[at] = static_cast<const V*>(piece.values)[k];
+                             });
+        });
+      });
+    }
+  });
+  std::copy_backward(offsets, offsets + csr.rows(), offsets + csr.rows() + 1);
+  offsets[0] = csr.base();
+}
+
+}  // namespace
+
+Csr sort_and_sum(Csr csr, Summation order) {
+  const int threads = threads_for(csr.entries(), entries_a_thread);
+  std::vector<Share> shares(threads);
+  with_index_type(csr.index_type(), [&]<class I>(I) {
+    parallel_for(threads, threads, [&](int64_t share) {
+      const RowRange rows = share_of_rows(csr, share, threads);
+      shares[share] = {rows, csr.offset(rows.first), csr.offset(rows.last), columns_rise<I>(csr, rows)};
+    });
+    if (std::all_of(shares.begin(), shares.end(), [](const Share& share) { return share.sorted; })) return;
+    if (!csr.owns()) csr = csr.copy();
+    parallel_for(threads, threads, [&](int64_t share) {
+      if (!shares[share].sorted) sort_share<I>(csr, shares[share], order);
+    });
+    close_gaps<I>(csr, shares);
+  });
+  return csr;
+}
+
+Csr from_triplets(int64_t rows, int64_t cols, std::span<const Triplets> pieces, CsrFormat format,
+                  Summation order, int64_t first_row) {
+  int64_t count = 0;
+  for (const Triplets& piece : pieces) count += piece.count;
+  Csr csr(rows, cols, count, format);
+  with_index_type(format.index_type, [&]<class I>(I) { deal_triplets<I>(csr, pieces, first_row); });
+  return sort_and_sum(std::move(csr), order);
+}
+
+}  // namespace mpimgr::core
