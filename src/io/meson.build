@@ -1,1 +1,3 @@
-core_sources += files()
+io_sources = files('entries.cpp', 'fields.cpp', 'header.cpp', 'lines.cpp', 'output.cpp', 'parser.cpp', 'printer.cpp',
+                   'reader.cpp', 'source.cpp')
+core_sources += io_sources

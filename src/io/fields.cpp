@@ -1,0 +1,130 @@
+#include "io/fields.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "io/lines.hpp"
+
+namespace mpimgr::core::io {
+namespace {
+
+constexpr size_t none = std::string_view::npos;
+
+// Removes the sign, and says whether it was a minus.
+bool take_sign(std::string_view& text) {
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  return negative;
+}
+
+// Fortran writes an exponent after D or Q too, and one of three digits after no letter at all.
+void respell_fortran_exponent(std::string& number) {
+  const size_t at = number.find_first_not_of("0123456789.");
+  if (at == none || at == 0) return;
+  if (number[at] == 'd' || number[at] == 'q') number[at] = 'e';
+  if ((number[at] == '+' || number[at] == '-') && number.find('.') < at) number.insert(at, 1, 'e');
+}
+
+// For a valid number without a sign that is out of range: on which side.
+bool is_huge(std::string_view number, bool hexadecimal) {
+  const size_t letter = number.find(hexadecimal ? 'p' : 'e');
+  const std::string_view digits = number.substr(0, letter);
+  const int64_t point = std::min(digits.find('.'), digits.size());
+  const int64_t places =
+      (point - static_cast<int64_t>(digits.find_first_not_of("0."))) * (hexadecimal ? 4 : 1);
+  if (letter == none) return places > 0;
+  std::string_view tail = number.substr(letter + 1);
+  const bool negative = take_sign(tail);
+  int64_t exponent = std::numeric_limits<int64_t>::max();  // It stays so if the digits overflow.
+  std::from_chars(tail.begin(), tail.end(), exponent);
+  return (negative ? -exponent : exponent) > -places;
+}
+
+}  // namespace
+
+std::vector<std::string_view> split_fields(std::string_view line) {
+  std::vector<std::string_view> fields;
+  for (const auto* end = line.begin();;) {
+    const auto* begin = std::find_if_not(end, line.end(), is_separator);
+    if (begin == line.end()) return fields;
+    end = std::find_if(begin, line.end(), is_separator);
+    fields.emplace_back(begin, end);
+  }
+}
+
+LineKind classify(std::string_view line) {
+  const std::string_view head = line.substr(0, line_limit);
+  const auto* first = std::find_if_not(head.begin(), head.end(), is_separator);
+  if (first != head.end() && *first == '%') return LineKind::ignored;
+  if (line.size() > head.size()) return LineKind::too_long;
+  return first == head.end() ? LineKind::ignored : LineKind::data;
+}
+
+std::string too_long_message() { return text("the line is longer than the limit of ", line_limit, " bytes"); }
+
+std::string quote(std::string_view text) {
+  constexpr size_t longest = 60;
+  constexpr std::string_view hex = "0123456789abcdef";
+  std::string out = "'";
+  for (const unsigned char c : text.substr(0, longest)) {
+    if (c >= ' ' && c <= '~') {
+      out += static_cast<char>(c);
+    } else {
+      out += {'\\', 'x', hex[c / 16], hex[c % 16]};
+    }
+  }
+  return out + (text.size() > longest ? "...'" : "'");
+}
+
+std::string lower_case(std::string_view text) {
+  std::string out(text);
+  for (char& c : out) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return out;
+}
+
+template <class Real>
+Number parse_real(std::string_view field, Real& value) {
+  const bool negative = take_sign(field);
+  std::string number = lower_case(field);
+  const bool hexadecimal = number.starts_with("0x");
+  if (hexadecimal) {
+    number.erase(0, 2);
+    if (number.find_first_of("0123456789abcdef.") != 0) return Number::invalid;
+  } else {
+    respell_fortran_exponent(number);
+  }
+  if (number.starts_with('-')) return Number::invalid;
+  const char* end = number.data() + number.size();
+  const auto [stop, error] = std::from_chars(
+      number.data(), end, value, hexadecimal ? std::chars_format::hex : std::chars_format::general);
+  if (error == std::errc::invalid_argument || stop != end) return Number::invalid;
+  if (error == std::errc::result_out_of_range) {
+    if (is_huge(number, hexadecimal)) return Number::too_large;
+    value = 0;
+  }
+  if (negative) value = -value;
+  return Number::valid;
+}
+
+template Number parse_real(std::string_view, float&);
+template Number parse_real(std::string_view, double&);
+
+Number parse_whole(std::string_view field, int64_t& value) {
+  std::string_view digits = field;
+  const bool negative = take_sign(digits);
+  if (!digits.empty() && std::all_of(digits.begin(), digits.end(), is_digit)) {
+    if (std::from_chars(digits.begin(), digits.end(), value).ec != std::errc()) return Number::too_large;
+    if (negative) value = -value;
+    return Number::valid;
+  }
+  double real = 0;
+  const Number result = parse_real(field, real);
+  if (result != Number::valid) return result;
+  if (!std::isfinite(real) || real != std::trunc(real)) return Number::invalid;
+  if (std::abs(real) >= 0x1p53) return Number::too_large;
+  value = static_cast<int64_t>(real);
+  return Number::valid;
+}
+
+}  // namespace mpimgr::core::io

@@ -1,0 +1,89 @@
+#include "io/printer.hpp"
+
+#include <charconv>
+
+#include "base/scalar.hpp"
+#include "base/threads.hpp"
+#include "io/output.hpp"
+
+namespace mpimgr::core::io {
+namespace {
+
+constexpr int64_t piece_entries = 1 << 15;
+constexpr int64_t longest_field = 25;  // "-2.2250738585072014e-308" and a separator.
+
+template <class T>
+char* put(char* out, T number, char separator) {
+  out = std::to_chars(out, out + longest_field, number).ptr;
+  *out = separator;
+  return out + 1;
+}
+
+int64_t row_of(const Csr& csr, int64_t entry) {
+  int64_t low = 0;
+  for (int64_t high = csr.rows(); high - low > 1;) {
+    const int64_t middle = low + (high - low) / 2;
+    (csr.offset(middle) <= entry ? low : high) = middle;
+  }
+  return low;
+}
+
+}  // namespace
+
+std::string header_text(Printer::Form form, int64_t rows, int64_t cols, int64_t entries,
+                        mpimgr_type value_type) {
+  const bool array = form == Printer::Form::array;
+  const bool complex = with_value_type(value_type, []<class V>(V) { return is_complex<V>; });
+  return text("%%MatrixMarket matrix ", array ? "array " : "coordinate ", complex ? "complex" : "real",
+              " general\n", rows, " ", cols, array ? "" : text(" ", entries), "\n");
+}
+
+Printer::Printer(const Csr& csr, int64_t first_row, Form form)
+    : csr_(csr), first_row_(first_row), form_(form), pieces_(threads_for(csr.entries(), piece_entries)) {}
+
+template <class V>
+void Printer::print(int64_t first, int64_t last, Buffer<char>& out) const {
+  out.clear();
+  out.reserve((last - first) * 4 * longest_field);
+  char* at = out.data();
+  for (int64_t entry = first, row = row_of(csr_, first); entry < last; ++entry) {
+    if (form_ == Form::coordinate) {
+      while (csr_.offset(row + 1) <= entry) ++row;
+      at = put(at, first_row_ + row + 1, ' ');
+      at = put(at, csr_.column(entry) + 1, ' ');
+    }
+    const V value = csr_.values<V>()[entry];
+    if constexpr (is_complex<V>) {
+      at = put(put(at, value.real(), ' '), value.imag(), '\n');
+    } else {
+      at = put(at, value, '\n');
+    }
+  }
+  out.resize(at - out.data());
+}
+
+std::span<const char> Printer::next() {
+  if (given_ == ready_) {
+    given_ = 0;
+    ready_ = std::min<int64_t>(std::ssize(pieces_), divide_up(csr_.entries() - entry_, piece_entries));
+    const auto bound = [&](int64_t piece) {
+      return std::min(entry_ + piece * piece_entries, csr_.entries());
+    };
+    parallel_for(ready_, ready_, [&](int64_t piece) {
+      with_value_type(csr_.value_type(),
+                      [&]<class V>(V) { print<V>(bound(piece), bound(piece + 1), pieces_[piece]); });
+    });
+    entry_ = bound(ready_);
+  }
+  return pieces_[given_++];
+}
+
+void write_csr(const Csr& csr, const std::string& path) {
+  validate(csr);
+  OutputFile file(path);
+  file.write(header_text(Printer::Form::coordinate, csr.rows(), csr.cols(), csr.entries(), csr.value_type()));
+  for (Printer printer(csr, 0, Printer::Form::coordinate); !printer.done();) file.write(printer.next());
+  file.commit();
+}
+
+}  // namespace mpimgr::core::io

@@ -1,0 +1,181 @@
+#include "io/reader.hpp"
+
+#include <array>
+#include <bit>
+
+#include "base/threads.hpp"
+
+namespace mpimgr::core::io {
+
+// Over all the ranges of all the processes.
+struct Reader::Tally {
+  int64_t entries, bytes, unfinished, faults, upper, lower;
+};
+
+Reader::Reader(Team& team, const char* path, mpimgr_type value_type, int threads)
+    : team_(team), value_type_(value_type), threads_(threads) {
+  team_.together([&] {
+    require(path != nullptr, "path is NULL");
+    value_size(value_type);
+    path_ = path;
+    if (team_.rank() != 0) return;
+    Lines lines(open_text(path_));
+    header_ = read_header(path_, lines);
+    if (header_.stream) parsers_.emplace_back(std::move(lines), header_, value_type_);
+  });
+  team_.broadcast(header_);
+  team_.together([&] {
+    require_fit();
+    if (!header_.stream) open_ranges();
+  });
+}
+
+int64_t Reader::even_share() const {
+  return divide_up(header_.entries, team_.size()) * (header_.symmetry == Symmetry::general ? 1 : 2);
+}
+
+void Reader::require_fit() const {
+  if (header_.field == Field::complex && (value_type_ == MPIMGR_FLOAT32 || value_type_ == MPIMGR_FLOAT64)) {
+    fail(MPIMGR_ERR_FORMAT, path_,
+         ": the file is complex, and its imaginary parts would be lost in a real type; read it as a complex "
+         "one");
+  }
+  // An entry is held twice at the peak: as it was read, and in its row.
+  constexpr double row_bytes = 16, mebibyte = 1 << 20;
+  const double entry_bytes =
+      (3 * index_size(EntryStore::index_type_for(header_.rows, header_.cols)) + 2 * value_size(value_type_)) *
+      (header_.symmetry == Symmetry::general ? 1 : 2);
+  const double needed = (row_bytes * header_.rows + entry_bytes * header_.entries) / team_.size();
+  if (needed > team_.memory()) {
+    fail(MPIMGR_ERR_MEMORY, path_, ": line ", header_.lines, ": a matrix of ", header_.rows, " x ",
+         header_.cols, " with ", header_.entries, " entries needs ",
+         static_cast<int64_t>(std::ceil(needed / mebibyte)), " MiB of memory a rank, but the limit is ",
+         static_cast<int64_t>(team_.memory() / mebibyte), " MiB");
+  }
+}
+
+void Reader::open_ranges() {
+  const auto cut = [](int64_t begin, int64_t end, int part, int parts) {
+    return begin + static_cast<int64_t>(__int128{end - begin} * part / parts);
+  };
+  const int64_t begin = cut(header_.data_begin, header_.file_size, team_.rank(), team_.size());
+  const int64_t end = cut(header_.data_begin, header_.file_size, team_.rank() + 1, team_.size());
+  constexpr int64_t bytes_a_thread = 1 << 21;
+  constexpr int most_threads = 12;  // Bounds the memory of the batches.
+  if (threads_ == 0) threads_ = std::min(threads_for(end - begin, bytes_a_thread), most_threads);
+  parsers_.clear();
+  for (int thread = 0; thread < threads_; ++thread) {
+    Lines lines(path_, cut(begin, end, thread, threads_), cut(begin, end, thread + 1, threads_));
+    if (lines.source().size() != header_.file_size) {
+      fail(MPIMGR_ERR_IO, path_, ": the file has ", lines.source().size(), " bytes on rank ", team_.rank(),
+           " but had ", header_.file_size, " on rank 0; it is changing, or the ranks see different files");
+    }
+    parsers_.emplace_back(std::move(lines), header_, value_type_);
+  }
+}
+
+// Steps every range to its end. After a fault, only the ranges before it go on: they may hold an earlier one,
+// and they tell its line number.
+Reader::Tally Reader::sweep(void (Parser::*step)(), FunctionRef<void(const Tally&)> after_round) {
+  for (;;) {
+    team_.together(
+        [&] { parallel_for(std::ssize(parsers_), threads_, [&](int64_t k) { (parsers_[k].*step)(); }); });
+    Tally mine{};
+    for (Parser& parser : parsers_) {
+      if (mine.faults > 0) parser.stop();
+      mine.entries += parser.entries();
+      mine.bytes += parser.bytes();
+      mine.unfinished += parser.done() ? 0 : 1;
+      mine.faults += parser.fault() ? 1 : 0;
+      mine.upper += parser.has_upper() ? 1 : 0;
+      mine.lower += parser.has_lower() ? 1 : 0;
+    }
+    auto sums = std::bit_cast<std::array<int64_t, sizeof(Tally) / sizeof(int64_t)>>(mine);
+    team_.sum(sums);
+    const auto all = std::bit_cast<Tally>(sums);
+    if (all.faults > 0 && team_.sum_before(mine.faults) > 0) {
+      for (Parser& parser : parsers_) parser.stop();
+    }
+    after_round(all);
+    if (all.unfinished == 0) return all;
+  }
+}
+
+// Where an array's value belongs follows from how many precede it, so those are counted first. A fault spoils
+// only the counts after it, and the parse stops there too.
+void Reader::place_array_ranges() {
+  sweep(&Parser::count_some, [](const Tally&) {});
+  int64_t mine = 0;
+  for (const Parser& parser : parsers_) mine += parser.entries();
+  int64_t before = team_.sum_before(mine);
+  team_.together([&] {
+    const std::vector<Parser> counted = std::move(parsers_);
+    open_ranges();
+    for (size_t k = 0; k < counted.size(); ++k) {
+      parsers_[k].start_at(before);
+      before += counted[k].entries();
+    }
+  });
+}
+
+void Reader::report_first_fault() {
+  int64_t mine = 0;
+  for (const Parser& parser : parsers_) mine += parser.lines();
+  int64_t line = header_.lines + team_.sum_before(mine);
+  team_.together([&] {
+    for (const Parser& parser : parsers_) {
+      line += parser.lines();
+      if (parser.fault()) fail_at_line(path_, line, *parser.fault());
+    }
+  });
+}
+
+void Reader::read(FunctionRef<void(Batch&)> take, FunctionRef<void()> flush, Progress progress) {
+  if (header_.dense && !header_.stream) place_array_ranges();
+  const Tally total = sweep(&Parser::parse_some, [&](const Tally& so_far) {
+    // A file that will be refused is only read on, for the message.
+    if (so_far.faults > 0 || so_far.entries > header_.entries) return;
+    team_.together([&] {
+      for (Parser& parser : parsers_) take(parser.batch());
+      if (progress.function == nullptr) return;
+      const int64_t size = header_.file_size;
+      progress.function(progress.context, so_far.unfinished == 0 ? size : std::min(so_far.bytes, size - 1),
+                        size);
+    });
+    flush();
+  });
+  if (total.faults > 0) report_first_fault();
+  parsers_.clear();
+  if (total.entries != header_.entries) {
+    team_.together([&] { fail_entry_count(path_, header_, text("has ", total.entries)); });
+  }
+  both_triangles_ = total.upper > 0 && total.lower > 0;
+}
+
+void Reader::settle(EntryStore& store, FunctionRef<int64_t(int64_t)> global_row) const {
+  if (const auto clash = both_triangles_ ? store.find_mirror_clash() : std::nullopt) {
+    const int64_t i = global_row(clash->row) + 1, j = clash->col + 1;
+    fail(MPIMGR_ERR_FORMAT, path_, ": a symmetric kind of file stores one triangle, but this one has both (",
+         i, ",", j, ") and (", j, ",", i, "); if it lists every entry, mark it 'general' in the banner");
+  }
+  if (header_.symmetry != Symmetry::general) store.forget_mirroring();
+}
+
+Header read_header(const std::string& path) {
+  Lines lines(open_text(path));
+  return read_header(path, lines);
+}
+
+Csr read_csr(const char* path, CsrFormat format, Progress progress, int threads) {
+  format.validate();
+  Team alone;
+  Reader reader(alone, path, format.value_type, threads);
+  const Header& header = reader.header();
+  EntryStore store(EntryStore::index_type_for(header.rows, header.cols), format.value_type);
+  store.reserve(reader.even_share());
+  reader.read([&](const Batch& batch) { store.append(batch, 0); }, [] {}, progress);
+  reader.settle(store, [](int64_t row) { return row; });
+  return store.to_csr(header.rows, header.cols, format.index_type, format.base, Summation::by_value);
+}
+
+}  // namespace mpimgr::core::io

@@ -1,0 +1,74 @@
+// Reads a Matrix Market file with a team of processes, each with threads. Every thread parses one byte range,
+// a batch at a time, so memory is bounded. The fault reported is the file's first, however it was cut up.
+#pragma once
+
+#include <vector>
+
+#include "base/function_ref.hpp"
+#include "io/parser.hpp"
+
+namespace mpimgr::core::io {
+
+// The processes that read together; all but the first three calls are collective. This base is one process.
+class Team {
+ public:
+  virtual ~Team() = default;
+  virtual int32_t rank() const { return 0; }
+  virtual int32_t size() const { return 1; }
+  // The memory that each can count on.
+  virtual int64_t memory() const { return memory_limit(); }
+
+  // If `body` throws anywhere, all throw what it threw on the lowest rank.
+  virtual void together(FunctionRef<void()> body) { body(); }
+  // From rank 0.
+  virtual void broadcast(Header& /*header*/) {}
+  virtual void sum(std::span<int64_t> /*values*/) {}
+  // Over the lower ranks.
+  virtual int64_t sum_before(int64_t /*value*/) { return 0; }
+};
+
+struct Progress {
+  void (*function)(void* context, int64_t done, int64_t total) = nullptr;
+  void* context = nullptr;
+};
+
+// Its calls are collective over the team, and fail on all alike, unless they are const.
+class Reader {
+ public:
+  // Reads the header and refuses what cannot fit. `threads` is for tests; 0 chooses by the file's size.
+  Reader(Team& team, const char* path, mpimgr_type value_type, int threads = 0);
+
+  const Header& header() const { return header_; }
+  // A process's share of the entries, if they fall evenly; mirror images count.
+  int64_t even_share() const;
+
+  // Hands each batch to `take`. After each round of batches it calls `flush`, which may be collective.
+  void read(FunctionRef<void(Batch&)> take, FunctionRef<void()> flush, Progress progress);
+
+  // After read(): refuses a symmetric file that stores an entry and its mirror image, and readies the store
+  // for to_csr(). `global_row` translates the store's rows.
+  void settle(EntryStore& store, FunctionRef<int64_t(int64_t)> global_row) const;
+
+ private:
+  struct Tally;
+  void require_fit() const;
+  void open_ranges();
+  Tally sweep(void (Parser::*step)(), FunctionRef<void(const Tally&)> after_round);
+  void place_array_ranges();
+  void report_first_fault();
+
+  Team& team_;
+  std::string path_;
+  mpimgr_type value_type_;
+  int threads_;
+  Header header_;
+  std::vector<Parser> parsers_;  // This process's ranges, in the file's order.
+  bool both_triangles_ = false;
+};
+
+Header read_header(const std::string& path);
+
+// The whole file in one process, with sorted rows.
+Csr read_csr(const char* path, CsrFormat format, Progress progress = {}, int threads = 0);
+
+}  // namespace mpimgr::core::io
