@@ -1,0 +1,1 @@
+local_tests += {'name': 'kernels', 'sources': files('kernels_test.cpp')}

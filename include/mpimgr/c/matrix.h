@@ -27,7 +27,8 @@ typedef struct mpimgr_matrix mpimgr_matrix;
 typedef struct mpimgr_matrix_options {
   int64_t size;                 /* sizeof(mpimgr_matrix_options) */
   const mpimgr_partition* rows; /* The owners of the rows, in place of a strategy; one part a rank. */
-  const mpimgr_partition* cols; /* The owners of the columns. Default: the rows' if square, else uniform. */
+  const mpimgr_partition* cols; /* The owners of the columns. Default: the rows' if the matrix is square;
+                                   otherwise uniform, or chosen by the graph strategy. */
   int32_t strategy;             /* An MPIMGR_PARTITION_ constant. Default: MPIMGR_PARTITION_ROWS. */
   int32_t reproducible;         /* Non-zero: A x has the same bits on any number of ranks and threads. */
 } mpimgr_matrix_options;
@@ -97,10 +98,11 @@ MPIMGR_API mpimgr_status mpimgr_matrix_apply(mpimgr_matrix* matrix, int32_t oper
                                              const void* alpha, const void* x, const void* beta, void* y);
 
 /* Collective set-up. New values on the same pattern, keeping the plan. `values` holds this rank's `count`
- * entries (local_entries), in the order of mpimgr_matrix_local_csr: by row, then by column. */
+ * entries (local_entries), in the order of mpimgr_matrix_local_csr: by row, then by column. If memory
+ * runs out, the matrix keeps its old values. */
 MPIMGR_API mpimgr_status mpimgr_matrix_update(mpimgr_matrix* matrix, const void* values, int64_t count);
 
-/* Collective. Entry (i, i) for each owned row i, or 0 where there is none. */
+/* Collective set-up. Entry (i, i) for each owned row i, or 0 where there is none. */
 MPIMGR_API mpimgr_status mpimgr_matrix_diagonal(mpimgr_matrix* matrix, void* diagonal);
 
 /* Collective. The sum of conj(x[i]) y[i] over two vectors of that side, as one value on every rank. For a

@@ -1,0 +1,59 @@
+#include "kernels/band.hpp"
+
+#include <numeric>
+
+#include "kernels/groups.hpp"
+#include "kernels/slices.hpp"
+
+namespace mpimgr::core {
+
+Band::Band(const BandRows& rows, const Traits& traits, Arenas& arenas, Bytes& scratch)
+    : rows_(rows.rows), entries_(rows.entries()) {
+  if (entries_ == 0) return;
+  RowSet taken;
+  if (auto slices = make_slices(rows, traits, arenas.patterns, taken)) formats_[count_++] = std::move(slices);
+  if (count_ == 0 || formats_[0]->entries < entries_) {
+    formats_[count_++] = make_groups(rows, traits, arenas.patterns, taken);
+  }
+  replace(prepare(rows.offsets, rows.values, arenas.values, scratch));
+}
+
+int64_t Band::bytes() const {
+  int64_t total = sizeof(Band);
+  for (const auto& format : formats()) total += format->pattern_bytes() + format->values.bytes();
+  return total;
+}
+
+void Band::find_offsets(int64_t* offsets) const {
+  std::fill_n(offsets, rows_ + 1, 0);
+  if (entries_ == 0) return;
+  for (const auto& format : formats()) format->count_entries(offsets + 1);
+  std::partial_sum(offsets, offsets + rows_ + 1, offsets);
+}
+
+bool Band::coded() const {
+  return std::ranges::any_of(formats(), [](const auto& format) { return format->values.coded(); });
+}
+
+void Band::overwrite(const int64_t* offsets, const void* values) {
+  for (const auto& format : formats()) format->arrange(offsets, values, format->values.items.data());
+}
+
+Band::Replacement Band::prepare(const int64_t* offsets, const void* values, Arena& arena,
+                                Bytes& scratch) const {
+  Replacement replacement;
+  for (size_t i = 0; i < count_; ++i) {
+    const Format& format = *formats_[i];
+    scratch.clear();
+    scratch.extend(format.items * format.item_size);
+    format.arrange(offsets, values, scratch.data());
+    replacement[i] = store_values(scratch, format.item_size, format.worth_coding, arena);
+  }
+  return replacement;
+}
+
+void Band::replace(Replacement replacement) {
+  for (size_t i = 0; i < count_; ++i) formats_[i]->values = std::move(replacement[i]);
+}
+
+}  // namespace mpimgr::core

@@ -1,0 +1,43 @@
+// A band of rows in the formats that suit it: slices where the columns are regular, and groups for the rest.
+#pragma once
+
+#include "kernels/format.hpp"
+
+namespace mpimgr::core {
+
+// Values can be replaced, so they do not share slabs with patterns.
+struct Arenas {
+  Arena patterns, values;
+};
+
+class Band {
+ public:
+  // Where a band's values are to come from, once all bands have found the memory.
+  using Replacement = std::array<Values, 2>;
+
+  Band() = default;
+  // `scratch` is any buffer that this thread can spare.
+  Band(const BandRows& rows, const Traits& traits, Arenas& arenas, Bytes& scratch);
+
+  int32_t rows() const { return rows_; }
+  int64_t entries() const { return entries_; }
+  int64_t bytes() const;
+  std::span<const std::unique_ptr<Format>> formats() const { return {formats_.data(), count_}; }
+
+  // The rows + 1 offsets of its CSR form; the calls below take them.
+  void find_offsets(int64_t* offsets) const;
+
+  // New values, in CSR order. Only a band without codes can take any values in place.
+  bool coded() const;
+  void overwrite(const int64_t* offsets, const void* values);
+  Replacement prepare(const int64_t* offsets, const void* values, Arena& arena, Bytes& scratch) const;
+  void replace(Replacement replacement);
+
+ private:
+  std::array<std::unique_ptr<Format>, 2> formats_;
+  size_t count_ = 0;
+  int32_t rows_ = 0;
+  int64_t entries_ = 0;
+};
+
+}  // namespace mpimgr::core

@@ -1,0 +1,70 @@
+// A storage format holds some whole rows of one band of a local matrix. Every format is lossless.
+#pragma once
+
+#include <mpimgr/c/builtins.h>
+
+#include <string>
+
+#include "kernels/values.hpp"
+
+namespace mpimgr::core {
+
+// A band is a run of rows that fits in the L2 cache, so that converting it, or multiplying it by several
+// vectors, reads it from memory once.
+inline constexpr int32_t band_rows = 4096;
+inline constexpr int64_t band_entries = 32768;
+inline constexpr int32_t slice_rows = 8;
+
+// A band as plain CSR: offsets start at 0, and columns are local and rise strictly along a row.
+struct BandRows {
+  int32_t rows = 0;
+  const int64_t* offsets = nullptr;
+  const int32_t* columns = nullptr;
+  const void* values = nullptr;
+
+  int64_t entries() const { return offsets[rows]; }
+  int64_t length(int32_t row) const { return offsets[row + 1] - offsets[row]; }
+};
+
+// What is the same for all bands of a local matrix.
+struct Traits {
+  mpimgr_type type = 0;
+  int32_t cols = 0;
+  bool ordered = false;  // Each row is summed from left to right, rounding every product.
+  bool large = false;    // The matrix does not stay in the L2 cache, so fewer bytes are worth more steps.
+};
+
+// Vectors are addressed from the band's first row and the matrix's first column. `offsets` are always those
+// of the whole band; a format touches only its own rows' entries.
+class Format {
+ public:
+  virtual ~Format() = default;
+
+  // y += alpha A x
+  virtual void multiply(const void* alpha, const void* x, void* y) const = 0;
+  // y += alpha A^T x, or A^H if `conjugate`
+  virtual void multiply_transposed(const void* alpha, bool conjugate, const void* x, void* y) const = 0;
+
+  // Sets the length of each of its rows.
+  virtual void count_entries(int64_t* lengths) const = 0;
+  // Writes its rows into a band's CSR arrays, taking the values from `sequence`. If it was renumbered,
+  // `old_numbers` undoes that.
+  virtual void extract(const int64_t* offsets, const void* sequence, const int32_t* old_numbers,
+                       int32_t* columns, void* out) const = 0;
+  // Writes its rows' values, given in CSR order, as the sequence of items that it stores.
+  virtual void arrange(const int64_t* offsets, const void* given, void* sequence) const = 0;
+
+  virtual std::string name() const = 0;
+  virtual int64_t pattern_bytes() const = 0;
+  // Columns that may be renumbered in place; none if the format depends on their values.
+  virtual std::span<int32_t> free_columns() { return {}; }
+  virtual void note_renumbered() {}
+
+  int64_t entries = 0;
+  int64_t items = 0, item_size = 0;
+  bool worth_coding = false;
+  bool renumbered = false;  // Its columns index the packed x of hot_columns.hpp.
+  Values values;
+};
+
+}  // namespace mpimgr::core

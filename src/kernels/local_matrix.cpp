@@ -1,0 +1,142 @@
+#include "kernels/local_matrix.hpp"
+
+#include "base/scalar.hpp"
+#include "base/threads.hpp"
+#include "kernels/hot_columns.hpp"
+
+namespace mpimgr::core {
+namespace {
+
+// Entries that outweigh waking a thread.
+constexpr int64_t thread_grain = 40000;
+
+const std::byte* element(const void* array, int64_t bytes) {
+  return static_cast<const std::byte*>(array) + bytes;
+}
+std::byte* element(void* array, int64_t bytes) { return static_cast<std::byte*>(array) + bytes; }
+
+template <class V>
+constexpr V one = 1;
+
+}  // namespace
+
+const void* one_of(mpimgr_type type) {
+  return with_value_type(type, []<class V>(V) -> const void* { return &one<V>; });
+}
+
+void scale(mpimgr_type type, const void* beta, void* y, int64_t count) {
+  if (count == 0) return;
+  with_value_type(type, [&]<class V>(V zero) {
+    V factor;
+    std::memcpy(static_cast<void*>(&factor), beta, sizeof(V));
+    if (factor == zero) {
+      std::memset(y, 0, count * sizeof(V));
+    } else if (factor != one<V>) {
+      for (V& value : std::span(static_cast<V*>(y), count)) value = times(factor, value);
+    }
+  });
+}
+
+LocalMatrix::LocalMatrix(const Traits& traits, std::vector<Band> bands)
+    : traits_(traits), value_size_(value_size(traits.type)), bands_(std::move(bands)) {
+  for (const Band& band : bands_) {
+    entries_ += band.entries();
+    first_rows_.push_back(first_rows_.back() + band.rows());
+    work_before_.push_back(entries_ + first_rows_.back());
+  }
+  hot_columns_ = renumber_hot_columns(bands_, traits_);
+  packed_.resize(hot_columns_.size() * value_size_);
+}
+
+// A band serves all vectors while it is in the cache.
+void LocalMatrix::multiply_bands(int64_t first, int64_t last, const Product& product,
+                                 const void* beta) const {
+  for (int64_t b = first; b < last; ++b) {
+    for (int64_t vector = 0; vector < product.vectors; ++vector) {
+      const void* x = element(product.x, vector * traits_.cols * value_size_);
+      void* y = element(product.y, (vector * first_rows_.back() + first_rows_[b]) * value_size_);
+      if (beta != nullptr) scale(traits_.type, beta, y, bands_[b].rows());
+      for (const auto& format : bands_[b].formats()) {
+        format->multiply(product.alpha, format->renumbered ? packed_.data() : x, y);
+      }
+    }
+  }
+}
+
+void LocalMatrix::multiply(const Product& product, const void* beta) {
+  if (entries_ == 0 && beta == nullptr) return;
+  const int64_t work = work_before_.back();
+  const int threads =
+      work < 2 * thread_grain ? 1 : threads_for(beta != nullptr ? work : entries_, thread_grain);
+  const auto first_band = [&](int64_t thread) {
+    return std::ranges::lower_bound(work_before_, work * thread / threads) - work_before_.begin();
+  };
+  const auto run = [&](const Product& part) {
+    if (threads == 1) return multiply_bands(0, std::ssize(bands_), part, beta);
+    parallel_for(threads, threads, [&](int64_t thread) {
+      multiply_bands(first_band(thread), first_band(thread + 1), part, beta);
+    });
+  };
+  if (hot_columns_.empty()) return run(product);
+
+  for (int64_t vector = 0; vector < product.vectors; ++vector) {
+    const void* x = element(product.x, vector * traits_.cols * value_size_);
+    parallel_for(threads, threads, [&](int64_t thread) {
+      with_bits(value_size_, [&]<class B>(B) {
+        const int32_t* columns = hot_columns_.data();
+        auto* packed = reinterpret_cast<B*>(packed_.data());
+        const auto* from = static_cast<const B*>(x);
+        const int64_t last = hot_columns_.size() * (thread + 1) / threads;
+        for (int64_t k = hot_columns_.size() * thread / threads; k < last; ++k) packed[k] = from[columns[k]];
+      });
+    });
+    run({1, product.alpha, x, element(product.y, vector * first_rows_.back() * value_size_)});
+  }
+}
+
+void LocalMatrix::multiply_transposed(const Product& product, bool conjugate) {
+  if (entries_ == 0) return;
+  const int64_t at_once = hot_columns_.empty() ? product.vectors : 1;
+  for (int64_t first = 0; first < product.vectors; first += at_once) {
+    std::ranges::fill(packed_, std::byte{0});
+    for (size_t b = 0; b < bands_.size(); ++b) {
+      for (int64_t vector = first; vector < first + at_once; ++vector) {
+        const void* x = element(product.x, (vector * first_rows_.back() + first_rows_[b]) * value_size_);
+        void* y = element(product.y, vector * traits_.cols * value_size_);
+        for (const auto& format : bands_[b].formats()) {
+          format->multiply_transposed(product.alpha, conjugate, x, format->renumbered ? packed_.data() : y);
+        }
+      }
+    }
+    with_value_type(traits_.type, [&]<class V>(V) {
+      V* y = static_cast<V*>(product.y) + first * traits_.cols;
+      const auto* packed = reinterpret_cast<const V*>(packed_.data());
+      for (int64_t k = 0; k < hot_columns_.size(); ++k) y[hot_columns_[k]] += packed[k];
+    });
+  }
+}
+
+int64_t LocalMatrix::bytes() const {
+  int64_t total = hot_columns_.bytes() + packed_.bytes();
+  for (const Band& band : bands_) total += band.bytes();
+  return total;
+}
+
+void LocalMatrix::tally(std::map<std::string, int64_t>& entries) const {
+  for (const Band& band : bands_) {
+    for (const auto& format : band.formats()) {
+      const char* values = format->values.coded() ? "+table" : "";
+      entries[format->name() + values + (format->renumbered ? "+packed" : "")] += format->entries;
+    }
+  }
+}
+
+void LocalMatrix::extract(int64_t band, const int64_t* offsets, int32_t* columns, void* values,
+                          Bytes& scratch) const {
+  for (const auto& format : bands_[band].formats()) {
+    format->extract(offsets, format->values.sequence(format->item_size, scratch),
+                    format->renumbered ? hot_columns_.data() : nullptr, columns, values);
+  }
+}
+
+}  // namespace mpimgr::core

@@ -1,0 +1,58 @@
+// A rank's matrix with local columns, as a list of bands, and the threaded multiply by it.
+#pragma once
+
+#include <complex>
+#include <map>
+#include <vector>
+
+#include "kernels/band.hpp"
+
+namespace mpimgr::core {
+
+// `vectors` vectors lie one after another in x and in y. alpha points to one value.
+struct Product {
+  int64_t vectors = 1;
+  const void* alpha = nullptr;
+  const void* x = nullptr;
+  void* y = nullptr;
+};
+
+// Zero in every value type, and one in the given one.
+inline constexpr std::complex<double> any_zero = 0;
+const void* one_of(mpimgr_type type);
+
+// y = beta y, without reading y if beta is 0.
+void scale(mpimgr_type type, const void* beta, void* y, int64_t count);
+
+class LocalMatrix {
+ public:
+  LocalMatrix() = default;
+  // The bands follow each other from row 0.
+  LocalMatrix(const Traits& traits, std::vector<Band> bands);
+
+  // y = alpha A x + beta y; a null beta is 1. The result does not depend on the thread count.
+  void multiply(const Product& product, const void* beta);
+  // y += alpha A^T x, or A^H. On one thread, since any band may add to any element of y.
+  void multiply_transposed(const Product& product, bool conjugate);
+
+  std::span<Band> bands() { return bands_; }
+  std::span<const Band> bands() const { return bands_; }
+  int64_t entries() const { return entries_; }
+  int64_t bytes() const;
+  // Adds the entries in each kind of storage, by its name.
+  void tally(std::map<std::string, int64_t>& entries) const;
+  // A band's CSR arrays, given its offsets.
+  void extract(int64_t band, const int64_t* offsets, int32_t* columns, void* values, Bytes& scratch) const;
+
+ private:
+  void multiply_bands(int64_t first, int64_t last, const Product& product, const void* beta) const;
+
+  Traits traits_;
+  int64_t value_size_ = 0, entries_ = 0;
+  std::vector<Band> bands_;
+  std::vector<int64_t> first_rows_{0}, work_before_{0};  // Of each band, and after the last.
+  Buffer<int32_t> hot_columns_;
+  Bytes packed_;  // One vector's elements at hot_columns_.
+};
+
+}  // namespace mpimgr::core

@@ -1,0 +1,241 @@
+// Highway compiles this file once for each instruction set.
+//
+// The kernels multiply a diagonal's gaps like its entries. That adds 0, unless x is infinite or NaN there; so
+// a slice that meets such a value is done again by a plain loop that follows the masks.
+#include "kernels/slice_kernels.hpp"
+
+#include "base/scalar.hpp"
+#include "kernels/target.hpp"
+
+// Each target costs build time and these gain nothing; SVE's vectors cannot be held in arrays.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/slice_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace mpimgr::core::HWY_NAMESPACE {
+
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+
+SliceKernels kernels_for(mpimgr_type /*type*/) { return {}; }
+
+#else
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// The items of a Values, one after another.
+template <class V, bool Coded>
+class Items {
+ public:
+  explicit Items(const Values& values)
+      : items_(reinterpret_cast<const V*>(values.items.data())), codes_(values.codes.data()) {}
+
+  const V* operator[](int64_t d) const { return items_ + (Coded ? codes_[d] : d) * slice_rows; }
+  void prefetch(int64_t d) const {
+    if constexpr (!Coded) {
+      const auto* ahead = reinterpret_cast<const char*>((*this)[d]) + 4096;
+      for (size_t at = 0; at < slice_rows * sizeof(V); at += 64) __builtin_prefetch(ahead + at);
+    }
+  }
+  void skip(int64_t count) {
+    if constexpr (Coded) {
+      codes_ += count;
+    } else {
+      items_ += count * slice_rows;
+    }
+  }
+
+ private:
+  const V* items_;
+  const uint8_t* codes_;
+};
+
+// 8 values in registers. Complex ones lie as in memory: real, imaginary, real, ...
+template <class V>
+struct Eight {
+  using Real = RealOf<V>;
+  static constexpr size_t reals = slice_rows * sizeof(V) / sizeof(Real);
+  using Tag = hn::CappedTag<Real, reals>;
+  static constexpr size_t lanes = hn::MaxLanes(Tag()), count = reals / lanes;
+
+  template <class F>
+  HWY_INLINE static Eight make(F vector) {
+    Eight eight;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; ++i) eight.part[i] = vector(i);
+    return eight;
+  }
+  HWY_INLINE static Eight all(Real real, Real imaginary) {
+    return make([&](size_t)
+                    HWY_ATTR { return hn::OddEven(hn::Set(Tag(), imaginary), hn::Set(Tag(), real)); });
+  }
+  HWY_INLINE static Eight zero() {
+    return make([](size_t) HWY_ATTR { return hn::Zero(Tag()); });
+  }
+  HWY_INLINE static Eight load(const V* from) {
+    return make([&](size_t i)
+                    HWY_ATTR { return hn::LoadU(Tag(), reinterpret_cast<const Real*>(from) + i * lanes); });
+  }
+  HWY_INLINE void store(V* to) const {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; ++i) hn::StoreU(part[i], Tag(), reinterpret_cast<Real*>(to) + i * lanes);
+  }
+
+  // These work on each real number by itself.
+  HWY_INLINE Eight plus(const Eight& a) const {
+    return make([&](size_t i) HWY_ATTR { return hn::Add(part[i], a.part[i]); });
+  }
+  HWY_INLINE Eight plus(const Eight& a, const Eight& b) const {
+    return make([&](size_t i) HWY_ATTR { return hn::MulAdd(a.part[i], b.part[i], part[i]); });
+  }
+  HWY_INLINE Eight swapped() const {
+    return make([&](size_t i) HWY_ATTR { return hn::Reverse2(Tag(), part[i]); });
+  }
+  HWY_INLINE Eight real_parts() const {
+    return make([&](size_t i) HWY_ATTR { return hn::DupEven(part[i]); });
+  }
+  HWY_INLINE Eight imaginary_parts() const {
+    return make([&](size_t i) HWY_ATTR { return hn::DupOdd(part[i]); });
+  }
+  HWY_INLINE bool finite() const {
+    auto good = hn::IsFinite(part[0]);
+    for (size_t i = 1; i < count; ++i) good = hn::And(good, hn::IsFinite(part[i]));
+    return hn::AllTrue(Tag(), good);
+  }
+
+  HWY_INLINE Eight times(V factor) const {
+    const Eight scaled = zero().plus(*this, all(std::real(factor), std::real(factor)));
+    if constexpr (is_complex<V>) return scaled.plus(swapped(), all(-factor.imag(), factor.imag()));
+    return scaled;
+  }
+
+  hn::Vec<Tag> part[count];
+};
+
+// A sum of products. A complex one is kept as (sum of Re(a) x) + i (sum of Im(a) x).
+template <class V>
+struct Sum {
+  HWY_INLINE void add(const V* a, const V* x) {
+    const auto as = Eight<V>::load(a), xs = Eight<V>::load(x);
+    if constexpr (is_complex<V>) {
+      first = first.plus(as.real_parts(), xs);
+      second = second.plus(as.imaginary_parts(), xs);
+    } else {
+      // Real sums take turns, so that two additions are in flight.
+      *this = {second, first.plus(as, xs)};
+    }
+  }
+  HWY_INLINE Eight<V> total() const {
+    if constexpr (is_complex<V>) return first.plus(second.swapped(), Eight<V>::all(-1, 1));
+    return first.plus(second);
+  }
+
+  Eight<V> first, second;
+};
+
+// Calls entry(row, column, value) for the entries of one slice.
+template <class V, bool Coded, class F>
+HWY_NOINLINE void for_entries(const SlicePattern& pattern, Slice slice, Items<V, Coded> items, F entry) {
+  for (int32_t d = 0; d < slice.count; ++d) {
+    for (unsigned mask = pattern.masks[slice.first + d]; mask != 0; mask &= mask - 1) {
+      const int lane = __builtin_ctz(mask);
+      entry(slice.row + lane, slice.row + lane + pattern.shifts[slice.first + d], items[d][lane]);
+    }
+  }
+}
+
+template <class V, bool Coded>
+void multiply(const SlicePattern& pattern, Items<V, Coded> items, V alpha, const V* x, V* y) {
+  const int32_t* all_shifts = pattern.shifts.data();
+  for (const Slice slice : pattern.slices) {
+    const int32_t* shifts = all_shifts + slice.first;
+    const V* near = x + slice.row;
+    Sum<V> sum{Eight<V>::zero(), Eight<V>::zero()};
+#pragma GCC unroll 2
+    for (int64_t d = 0; d < slice.count; ++d) {
+      items.prefetch(d);
+      sum.add(items[d], near + shifts[d]);
+    }
+    const Eight<V> total = sum.total();
+    if (total.finite()) [[likely]] {
+      Eight<V>::load(y + slice.row).plus(total.times(alpha)).store(y + slice.row);
+    } else {
+      for_entries(pattern, slice, items,
+                  [=](int32_t row, int32_t col, V value) { y[row] += times(alpha, times(value, x[col])); });
+    }
+    items.skip(slice.count);
+  }
+}
+
+template <class V, bool Coded>
+void multiply_transposed(const SlicePattern& pattern, Items<V, Coded> items, V alpha, bool conjugated,
+                         const V* x, V* y) {
+  const int32_t* all_shifts = pattern.shifts.data();
+  const RealOf<V> sign = conjugated ? -1 : 1;
+  for (const Slice slice : pattern.slices) {
+    const Eight<V> xs = Eight<V>::load(x + slice.row).times(alpha);
+    if (xs.finite()) [[likely]] {
+      const Eight<V> turned = Eight<V>::zero().plus(xs.swapped(), Eight<V>::all(-sign, sign));
+      for (int64_t d = 0; d < slice.count; ++d) {
+        items.prefetch(d);
+        V* to = y + slice.row + all_shifts[slice.first + d];
+        const auto as = Eight<V>::load(items[d]), old = Eight<V>::load(to);
+        (is_complex<V> ? old.plus(as.real_parts(), xs).plus(as.imaginary_parts(), turned) : old.plus(as, xs))
+            .store(to);
+      }
+    } else {
+      for_entries(pattern, slice, items, [=](int32_t row, int32_t col, V value) {
+        y[col] += times(conjugated ? conjugate(value) : value, times(alpha, x[row]));
+      });
+    }
+    items.skip(slice.count);
+  }
+}
+
+template <class V>
+void multiply_any(const SlicePattern& pattern, const Values& values, const void* alpha, const void* x,
+                  void* y) {
+  const auto run = [&](auto items) {
+    multiply(pattern, items, *static_cast<const V*>(alpha), static_cast<const V*>(x), static_cast<V*>(y));
+  };
+  values.coded() ? run(Items<V, true>(values)) : run(Items<V, false>(values));
+}
+
+template <class V>
+void multiply_any_transposed(const SlicePattern& pattern, const Values& values, const void* alpha,
+                             bool conjugated, const void* x, void* y) {
+  const auto run = [&](auto items) {
+    multiply_transposed(pattern, items, *static_cast<const V*>(alpha), conjugated, static_cast<const V*>(x),
+                        static_cast<V*>(y));
+  };
+  values.coded() ? run(Items<V, true>(values)) : run(Items<V, false>(values));
+}
+
+SliceKernels kernels_for(mpimgr_type type) {
+  return with_value_type(
+      type, []<class V>(V) { return SliceKernels{multiply_any<V>, multiply_any_transposed<V>}; });
+}
+
+#endif
+
+}  // namespace mpimgr::core::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mpimgr::core {
+
+// By name, because Highway's own dispatch is shared with whatever else in the process uses Highway.
+SliceKernels slice_kernels(mpimgr_type type) {
+  const std::string_view target = simd_target();
+  SliceKernels (*choose)(mpimgr_type) = nullptr;
+  if (target == "avx512") choose = HWY_CHOOSE_AVX3(kernels_for);
+  if (target == "avx2") choose = HWY_CHOOSE_AVX2(kernels_for);
+  if (target == "neon") choose = HWY_CHOOSE_NEON(kernels_for);
+  return choose != nullptr ? choose(type) : SliceKernels{};
+}
+
+}  // namespace mpimgr::core
+#endif

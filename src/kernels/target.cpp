@@ -1,0 +1,33 @@
+#include "kernels/target.hpp"
+
+#include <cstdlib>
+
+#include "config.hpp"
+#include "kernels/slice_kernels.hpp"
+
+#if MPIMGR_HAVE_SIMD
+#include <hwy/targets.h>
+#endif
+
+namespace mpimgr::core {
+
+const char* simd_target() {
+  const char* variable = std::getenv("MPIMGR_SIMD");
+  const std::string_view limit = variable != nullptr ? variable : "";
+  require(limit.empty() || limit == "avx512" || limit == "avx2" || limit == "neon" || limit == "none",
+          "MPIMGR_SIMD is '", limit, "', but must be avx512, avx2, neon or none");
+#if MPIMGR_HAVE_SIMD
+  static const int64_t supported = hwy::SupportedTargets();
+  if (limit == "none") return "none";
+  if ((supported & HWY_AVX3) != 0 && (limit.empty() || limit == "avx512")) return "avx512";
+  if ((supported & HWY_AVX2) != 0) return "avx2";
+  if ((supported & HWY_NEON) != 0 && HWY_ARCH_ARM_A64 != 0) return "neon";
+#endif
+  return "none";
+}
+
+#if !MPIMGR_HAVE_SIMD
+SliceKernels slice_kernels(mpimgr_type /*type*/) { return {}; }
+#endif
+
+}  // namespace mpimgr::core

@@ -1,0 +1,143 @@
+#include "matrix/matrix.hpp"
+
+#include "base/scalar.hpp"
+#include "comm/typed.hpp"
+#include "matrix/converter.hpp"
+
+namespace mpimgr::core {
+namespace {
+
+// Drops the empty rows from a rank's piece of a grid, and lists the global row of each that is left.
+RowPiece without_empty_rows(const Placed& placed, int32_t rank, Bytes& offsets, Buffer<int64_t>& held) {
+  const Csr& csr = placed.local;
+  const int64_t first = placed.layout.first_held(rank);
+  with_index_type(csr.index_type(), [&]<class I>(I) {
+    const I* all = csr.offsets<I>();
+    Buffer<I> kept(1, all[0]);
+    for (int64_t row = 0; row < csr.rows(); ++row) {
+      if (all[row + 1] == all[row]) continue;
+      kept.push_back(all[row + 1]);
+      held.push_back(placed.layout.rows.global_at(first + row));
+    }
+    offsets = Bytes(std::move(kept));
+  });
+  held.shrink_to_fit();
+  return {csr.format(), held.size(), offsets.data(), csr.columns(), csr.values()};
+}
+
+}  // namespace
+
+std::shared_ptr<Matrix> Matrix::from_placed(Comm& comm, Placed placed, bool reproducible) {
+  Share share;
+  Buffer<int64_t> held;
+  together(comm, [&] {
+    const Csr& csr = placed.local;
+    Converter converter(placed.layout, comm.rank(), csr.value_type(), reproducible, csr.entries());
+    Bytes offsets;
+    converter.add(placed.layout.grid_cols > 1
+                      ? without_empty_rows(placed, comm.rank(), offsets, held)
+                      : RowPiece{csr.format(), csr.rows(), csr.offsets(), csr.columns(), csr.values()});
+    placed.local = Csr();
+    share = std::move(converter).finish();
+  });
+  return make(comm, placed.layout, std::move(share), std::move(held), reproducible);
+}
+
+std::shared_ptr<Matrix> Matrix::from_share(Comm& comm, const Layout& layout, Share share, bool reproducible) {
+  return make(comm, layout, std::move(share), {}, reproducible);
+}
+
+std::shared_ptr<Matrix> Matrix::make(Comm& comm, const Layout& layout, Share share, Buffer<int64_t> held,
+                                     bool reproducible) {
+  const int64_t size = value_size(share.type);
+  Matrix matrix;
+  matrix.columns_ = Exchange(comm, layout.cols, share.ghost_columns, size);
+  if (layout.grid_cols > 1) matrix.rows_.emplace(comm, layout.rows, held, size);
+  matrix.serial_ = comm.channels;
+
+  std::array<int64_t, 2> sums{share.entries(), matrix.traffic().elements};
+  allreduce(comm, sums.data(), std::ssize(sums), MPIMGR_SUM);
+  const int64_t most = allreduce(comm, share.entries(), MPIMGR_MAX);
+  matrix.totals_ = {sums[0], sums[1], sums[0] == 0 ? 1 : double(most) * comm.size() / double(sums[0])};
+
+  std::shared_ptr<Matrix> result;
+  together(comm, [&] {
+    matrix.layout_ = layout;
+    matrix.type_ = find_type(share.type);
+    matrix.sum_ = find_op(MPIMGR_SUM);
+    matrix.reproducible_ = reproducible;
+    matrix.format_ = share.describe();
+    matrix.share_ = std::move(share);
+    matrix.held_ = std::move(held);
+    matrix.allocate(matrix.vectors_ = 1);
+    result = std::make_shared<Matrix>(std::move(matrix));
+  });
+  return result;
+}
+
+Exchange::Traffic Matrix::traffic() const {
+  const Exchange::Traffic x = columns_.copy_traffic(),
+                          y = rows_ ? rows_->reduce_traffic() : Exchange::Traffic();
+  return {x.elements + y.elements, x.messages + y.messages};
+}
+
+int64_t Matrix::bytes() const {
+  return share_.bytes() + columns_.bytes() + ghosts_.bytes() + (rows_ ? rows_->bytes() : 0) + held_.bytes() +
+         partial_.bytes();
+}
+
+void Matrix::allocate(int64_t vectors) {
+  const int64_t size = checked_multiply(vectors, type_->size, "the size of the vectors");
+  columns_.reserve(size);
+  ghosts_ = Bytes(checked_multiply(columns_.ghosts(), size, "the size of the vectors"));
+  if (!rows_) return;
+  rows_->reserve(size);
+  partial_ = Bytes(checked_multiply(rows_->ghosts(), size, "the size of the vectors"));
+}
+
+void Matrix::reserve(int64_t vectors) {
+  if (vectors <= vectors_) [[likely]] {
+    return;
+  }
+  together(comm(), [&] { allocate(vectors); });
+  vectors_ = vectors;
+}
+
+void Matrix::multiply(const Product& product, const void* beta) {
+  const auto [vectors, alpha, x, y] = product;
+  reserve(vectors);
+  void* result = rows_ ? partial_.data() : y;
+  columns_.begin_copy(type_, x, ghosts_.data(), vectors);
+  share_.owned.multiply({vectors, alpha, x, result}, rows_ ? &any_zero : beta);
+  columns_.end();
+  share_.ghost.multiply({vectors, alpha, ghosts_.data(), result}, nullptr);
+  if (!rows_) return;
+  rows_->begin_reduce(type_, sum_, result, y, vectors);
+  scale(value_type(), beta, y, vectors * local_rows());
+  rows_->end();
+}
+
+void Matrix::multiply_transposed(const Product& product, const void* beta, bool conjugate) {
+  auto [vectors, alpha, x, y] = product;
+  reserve(vectors);
+  if (rows_) {
+    rows_->begin_copy(type_, x, partial_.data(), vectors);
+    rows_->end();
+    x = partial_.data();
+  }
+  scale(value_type(), &any_zero, ghosts_.data(), vectors * columns_.ghosts());
+  share_.ghost.multiply_transposed({vectors, alpha, x, ghosts_.data()}, conjugate);
+  columns_.begin_reduce(type_, sum_, ghosts_.data(), y, vectors);
+  scale(value_type(), beta, y, vectors * local_cols());
+  share_.owned.multiply_transposed({vectors, alpha, x, y}, conjugate);
+  columns_.end();
+}
+
+void Matrix::update(const void* values) {
+  std::optional<ValueUpdate> update;
+  together(comm(), [&] { update.emplace(share_, values); });
+  update->commit();
+  together(comm(), [&] { format_ = share_.describe(); });
+}
+
+}  // namespace mpimgr::core

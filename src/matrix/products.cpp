@@ -1,0 +1,88 @@
+#include "matrix/products.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "base/scalar.hpp"
+#include "base/threads.hpp"
+#include "comm/exact.hpp"
+#include "comm/typed.hpp"
+
+namespace mpimgr::core {
+namespace {
+
+template <class V>
+using Wide = std::conditional_t<is_complex<V>, std::complex<double>, double>;
+
+template <class V>
+Wide<V> local_dot(const V* x, const V* y, int64_t count) {
+  constexpr int64_t grain = 32768, strands = 8;
+  std::array<Wide<V>, 64> parts{};
+  const int threads = std::min<int>(threads_for(count, grain), parts.size());
+  parallel_for(threads, threads, [&](int64_t thread) {
+    std::array<Wide<V>, strands> sums{};
+    const auto term = [&](int64_t k) { return times(conjugate(Wide<V>(x[k])), Wide<V>(y[k])); };
+    int64_t k = count * thread / threads;
+    const int64_t last = count * (thread + 1) / threads;
+    for (; k + strands <= last; k += strands) {
+      for (int64_t i = 0; i < strands; ++i) sums[i] += term(k + i);
+    }
+    for (; k < last; ++k) sums[0] += term(k);
+    for (const Wide<V> sum : sums) parts[thread] += sum;
+  });
+  for (int thread = 1; thread < threads; ++thread) parts[0] += parts[thread];
+  return parts[0];
+}
+
+template <class R>
+double real_norm(const Matrix& matrix, const R* x, int64_t count) {
+  Comm& comm = matrix.comm();
+  const auto squares = [&](const R* values) -> double {
+    if (!matrix.reproducible()) return allreduce(comm, local_dot(values, values, count), MPIMGR_SUM);
+    R sum = 0;
+    exact_dot(comm, values, values, count, type_id<R>, &sum);
+    return sum;
+  };
+  using Limits = std::numeric_limits<R>;
+  const double sum = squares(x);
+  if (std::isnan(sum) || (sum >= Limits::min() / Limits::epsilon() && sum <= Limits::max()))
+    return std::sqrt(sum);
+
+  R largest = 0;
+  for (const R value : std::span(x, count)) largest = std::max(largest, std::abs(value));
+  largest = allreduce(comm, largest, MPIMGR_MAX);
+  if (largest == 0 || std::isinf(largest)) return largest;
+  const int exponent = std::ilogb(largest);
+  Buffer<R> scaled;
+  together(comm, [&] { scaled.resize(count); });
+  for (int64_t k = 0; k < count; ++k) scaled[k] = std::scalbn(x[k], -exponent);
+  return std::scalbn(std::sqrt(squares(scaled.data())), exponent);
+}
+
+}  // namespace
+
+void dot(const Matrix& matrix, int64_t count, const void* x, const void* y, void* result) {
+  if (matrix.reproducible()) return exact_dot(matrix.comm(), x, y, count, matrix.value_type(), result);
+  with_value_type(matrix.value_type(), [&]<class V>(V) {
+    const Wide<V> mine = local_dot(static_cast<const V*>(x), static_cast<const V*>(y), count);
+    *static_cast<V*>(result) = V(allreduce(matrix.comm(), mine, MPIMGR_SUM));
+  });
+}
+
+double norm(const Matrix& matrix, int64_t count, const void* x) {
+  return with_value_type(matrix.value_type(), [&]<class V>(V) {
+    return real_norm(matrix, static_cast<const RealOf<V>*>(x), is_complex<V> ? 2 * count : count);
+  });
+}
+
+void expectation(Matrix& matrix, const void* x, void* result) {
+  const Layout& layout = matrix.layout();
+  require(layout.rows.fingerprint() == layout.cols.fingerprint(), "the matrix is ", layout.rows.size(), " x ",
+          layout.cols.size(), ", and its rows and columns do not have the same owners");
+  Bytes y;
+  together(matrix.comm(), [&] { y.resize(matrix.local_rows() * value_size(matrix.value_type())); });
+  matrix.multiply({1, one_of(matrix.value_type()), x, y.data()}, &any_zero);
+  dot(matrix, matrix.local_rows(), x, y.data(), result);
+}
+
+}  // namespace mpimgr::core
