@@ -8,6 +8,7 @@
 #include <mpimgr/c/collective.h>
 #include <mpimgr/c/comm.h>
 #include <mpimgr/c/csr.h>
+#include <mpimgr/c/exact.h>
 #include <mpimgr/c/init.h>
 #include <mpimgr/c/message.h>
 #include <mpimgr/c/op.h>

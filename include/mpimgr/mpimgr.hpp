@@ -3,5 +3,7 @@
 
 #include <mpimgr/mpimgr.h>
 
+#include <mpimgr/cpp/comm.hpp>
+#include <mpimgr/cpp/environment.hpp>
 #include <mpimgr/cpp/error.hpp>
 #include <mpimgr/cpp/handle.hpp>

@@ -95,6 +95,12 @@ MPIMGR_API mpimgr_status mpimgr_alltoallv(mpimgr_comm* comm, const void* send, c
  * what mpimgr_last_error returned. */
 MPIMGR_API mpimgr_status mpimgr_agree(mpimgr_comm* comm, mpimgr_status status, const char* message);
 
+/* Stands in for a collective whose arguments a wrapper has found bad, and returns that status, which is not
+ * MPIMGR_OK, with that message. It is local unless checking is on: then the other ranks' call fails too, and
+ * this one waits for them only if `blocking` is non-zero. */
+MPIMGR_API mpimgr_status mpimgr_refuse(mpimgr_comm* comm, int32_t blocking, mpimgr_status status,
+                                       const char* message);
+
 /* Collective. 1 on every rank if all hold equally many elements and these are equal, otherwise 0. Equality is
  * the type's: 0.0 equals -0.0, NaN equals nothing, and padding is ignored. It fails on all ranks alike. */
 MPIMGR_API mpimgr_status mpimgr_same_on_all_ranks(mpimgr_comm* comm, const void* data, int64_t count,

@@ -1,0 +1,141 @@
+// The first layer of Comm (comm.hpp): its handle, its ranks, and how its calls fail.
+#pragma once
+
+#include <mpimgr/c/collective.h>
+
+#include <mpimgr/cpp/elements.hpp>
+#include <mpimgr/cpp/handle.hpp>
+
+namespace mpimgr {
+
+inline constexpr int any_source = MPIMGR_ANY_SOURCE, any_tag = MPIMGR_ANY_TAG;
+inline constexpr int no_rank = MPIMGR_NO_RANK, no_color = MPIMGR_NO_COLOR;
+
+// Where each rank's elements lie in an array: `counts` alone, if they lie end to end, or
+// `{counts, displacements}`. It borrows both.
+struct Slices {
+  Slices() = default;
+  template <std::convertible_to<std::span<const std::int64_t>> Counts>
+  Slices(const Counts& rank_counts, std::span<const std::int64_t> rank_displacements = {})
+      : counts(rank_counts), displacements(rank_displacements) {}
+  // For the C calls.
+  const std::int64_t* displacements_or_null() const {
+    return displacements.empty() ? nullptr : displacements.data();
+  }
+
+  std::span<const std::int64_t> counts, displacements;
+};
+
+class CommBase {
+ public:
+  // A null communicator. Any call on it is a HandleError.
+  CommBase() = default;
+  // Takes over a handle from the C calls.
+  explicit CommBase(mpimgr_comm* handle) noexcept : handle_(handle) {}
+
+  // For the C calls; this object still owns it.
+  mpimgr_comm* handle() const noexcept { return handle_.get(); }
+  explicit operator bool() const noexcept { return handle_ != nullptr; }
+
+  // Local.
+  int rank() const { return detail::query(mpimgr_comm_rank, handle()); }
+  int size() const { return detail::query(mpimgr_comm_size, handle()); }
+
+  // Collective. Runs `local`, which does not communicate. If it throws on any rank, all throw an Error with
+  // the lowest such rank's message: of the same type if it was an Error, else a MemoryError or ArgumentError.
+  template <class F>
+  void together(F&& local) const {
+    try {
+      local();
+    } catch (const Error& error) {
+      check(mpimgr_agree(handle(), error.status(), error.what()));
+    } catch (const std::bad_alloc&) {
+      check(mpimgr_agree(handle(), MPIMGR_ERR_MEMORY, "out of memory"));
+    } catch (const std::exception& error) {
+      check(mpimgr_agree(handle(), MPIMGR_ERR_ARGUMENT, error.what()));
+    } catch (...) {
+      check(mpimgr_agree(handle(), MPIMGR_ERR_ARGUMENT, "an exception of unknown type"));
+    }
+    check(mpimgr_agree(handle(), MPIMGR_OK, nullptr));
+  }
+
+ protected:
+  // The arguments that most C collectives share.
+  struct Transfer {
+    const void* send;
+    void* recv;
+    std::int64_t count;
+    mpimgr_type type;
+  };
+
+  // Returns prepare(), which checks this rank's arguments of a collective that adds no message of its own.
+  // With checking on, its failure reaches the other ranks.
+  template <class F>
+  auto locally(F prepare, bool blocking = true) const {
+    try {
+      return prepare();
+    } catch (const Error& error) {
+      detail::raise(mpimgr_refuse(handle(), blocking ? 1 : 0, error.status(), error.what()));
+    }
+  }
+
+  // Room for `count` elements in `out`, which is resized if it can be, unless `sent` lies in it.
+  template <class E, class Out>
+  static E* room(const char* call, Out& out, std::int64_t count, const E* sent) {
+    if constexpr (Resizable<Out>) {
+      if (!detail::lies_in(sent, detail::elements<E>(out))) out.resize(count);
+    }
+    const std::span<E> all = detail::elements<E>(out);
+    if (std::ssize(all) < count) raise_short(call, std::ssize(all), count);
+    return all.data();
+  }
+
+  // Each rank's share of `total` elements.
+  std::int64_t share(const char* call, std::int64_t total) const {
+    if (total % size() != 0) raise_for_ranks(call, total, "elements do not divide evenly among");
+    return total / size();
+  }
+
+  void require_one_a_rank(const char* call, std::int64_t given, const std::string& what) const {
+    if (given != size()) raise_for_ranks(call, given, what + " are given for");
+  }
+
+  // The number of elements that an array needs to hold the slices.
+  std::int64_t end_of(const char* call, Slices slices) const {
+    require_one_a_rank(call, std::ssize(slices.counts), "counts");
+    const bool packed = slices.displacements.empty();
+    if (!packed) require_one_a_rank(call, std::ssize(slices.displacements), "displacements");
+    std::int64_t end = 0;
+    for (std::size_t r = 0; r < slices.counts.size(); ++r) {
+      const std::int64_t count = slices.counts[r], first = packed ? end : slices.displacements[r];
+      if (count < 0 || first < 0 || count > INT64_MAX - first) {
+        throw ArgumentError(std::string(call) + ": rank " + std::to_string(r) + " has " +
+                            std::to_string(count) + " elements at " + std::to_string(first));
+      }
+      if (count > 0 && first + count > end) end = first + count;
+    }
+    return end;
+  }
+
+  void require_within(const char* call, Slices slices, std::int64_t length) const {
+    const std::int64_t end = end_of(call, slices);
+    if (end <= length) return;
+    throw ArgumentError(std::string(call) + ": the counts reach to element " + std::to_string(end) +
+                        ", but " + std::to_string(length) + " are given");
+  }
+
+ private:
+  [[noreturn, gnu::cold]] static void raise_short(const char* call, std::int64_t held, std::int64_t needed) {
+    throw TruncatedError(std::string(call) + ": out holds " + std::to_string(held) + " elements, but " +
+                         std::to_string(needed) + " arrive");
+  }
+  [[noreturn, gnu::cold]] void raise_for_ranks(const char* call, std::int64_t count,
+                                               const std::string& what) const {
+    throw ArgumentError(std::string(call) + ": " + std::to_string(count) + " " + what + " " +
+                        std::to_string(size()) + " ranks");
+  }
+
+  detail::Owned<mpimgr_comm, mpimgr_comm_free> handle_;
+};
+
+}  // namespace mpimgr

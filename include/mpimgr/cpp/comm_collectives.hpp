@@ -1,0 +1,217 @@
+// Comm's collectives with one thing, or an equal share, a rank (c/collective.h, c/allocating.h). All but
+// alltoall take any serialisable object too; calls that find sizes or serialise fail on all ranks alike.
+#pragma once
+
+#include <mpimgr/cpp/comm_varying.hpp>
+
+namespace mpimgr {
+
+class CommCollectives : public CommVarying {
+ public:
+  using CommVarying::CommVarying;
+
+  // Collective. Returns once every rank has called it.
+  void barrier() const { check(mpimgr_barrier(handle())); }
+
+  // Collective. Makes every rank's `object` the root's. A vector or string is resized; a span, whose length
+  // all ranks know, saves that step. All ranks give the same kind.
+  template <Fillable T>
+  void bcast(T&& object, int root) const {
+    if constexpr (!Data<T>) {
+      std::string bytes;
+      together([&] {
+        if (rank() == root) bytes = detail::encode(object);
+      });
+      bcast(bytes, root);
+      if (rank() != root) detail::decode(bytes, object);
+    } else if constexpr (Resizable<T>) {
+      const auto data = detail::elements_of(object);
+      detail::Receiver<detail::Element<T>, T> receiver(object);
+      check(mpimgr_bcast_alloc(handle(), data.data(), std::ssize(data), type_of<detail::Element<T>>(), root,
+                               receiver.allocator(), nullptr));
+    } else {
+      const auto data = detail::elements_of(object);
+      check(mpimgr_bcast(handle(), data.data(), std::ssize(data), type_of<detail::Element<T>>(), root));
+    }
+  }
+  // Returns the root's `object`; a view as a vector.
+  template <class T>
+  [[nodiscard]] auto bcast_value(const T& object, int root) const {
+    auto copy = detail::owning(object);
+    bcast(copy, root);
+    return copy;
+  }
+
+  // Collective. The root gets a vector of one `object` a rank, and the others an empty one. Vectors and
+  // strings may differ in length.
+  template <class T>
+  [[nodiscard]] auto gather(const T& object, int root) const {
+    return detail::filled<detail::Owning<T>>([&](auto& out) { gather(object, out, root); });
+  }
+  // If `out` is flat, all ranks give equally many of its elements; in place, the root gives its own part of
+  // `out`. Otherwise it is a vector of one object a rank. It is used on the root only.
+  template <class T, Fillable Out>
+  void gather(const T& object, Out&& out, int root) const {
+    if constexpr (Data<Out>) {
+      const Transfer t = locally([&] { return from_each("gather", object, out, rank() == root); });
+      check(mpimgr_gather(handle(), t.send, t.recv, t.count, t.type, root));
+    } else {
+      collect(object, out, [&](const auto& sent, auto& all) { return gatherv(sent, all, root); });
+    }
+  }
+
+  // Collective. A gather to every rank. In place goes for all ranks or none.
+  template <class T>
+  [[nodiscard]] auto allgather(const T& object) const {
+    return detail::filled<detail::Owning<T>>([&](auto& out) { allgather(object, out); });
+  }
+  template <class T, Fillable Out>
+  void allgather(const T& object, Out&& out) const {
+    if constexpr (Data<Out>) {
+      const Transfer t = locally([&] { return from_each("allgather", object, out, true); });
+      check(mpimgr_allgather(handle(), t.send, t.recv, t.count, t.type));
+    } else {
+      collect(object, out, [&](const auto& sent, auto& all) { return allgatherv(sent, all); });
+    }
+  }
+
+  // Collective. Rank r gets the root's pieces[r]: a value, a vector of any length, or any object. There is
+  // one piece a rank, and they are read on the root only.
+  template <Contiguous R>
+  [[nodiscard]] auto scatter(const R& pieces, int root) const {
+    detail::Owning<detail::Element<R>> mine{};
+    scatter(pieces, mine, root);
+    return mine;
+  }
+  // If `pieces` is flat and `out` is a range of its elements, each rank gets an equal share of them.
+  template <Contiguous R, Fillable Out>
+  void scatter(const R& pieces, Out&& out, int root) const {
+    using Piece = detail::Element<R>;
+    if constexpr (!Flat<Piece>) {
+      scatter_pieces(pieces, out, root);
+    } else if constexpr (std::same_as<Piece, std::remove_cvref_t<Out>>) {
+      together([&] {
+        if (rank() == root) require_one_a_rank("scatter", std::ranges::ssize(pieces), "pieces");
+      });
+      Piece mine{};  // `out` may be one of the pieces.
+      check(mpimgr_scatter(handle(), std::ranges::data(pieces), &mine, 1, type_of<Piece>(), root));
+      out = mine;
+    } else {
+      receive(pieces, out,
+              [&](const void* send, std::int64_t total, mpimgr_type type, const mpimgr_allocator* allocator) {
+                return mpimgr_scatter_alloc(handle(), send, total, type, root, allocator, nullptr);
+              });
+    }
+  }
+
+  // Collective. Each rank gets a vector of an equal share of the root's elements, which need not be flat.
+  template <Contiguous R>
+  [[nodiscard]] auto scatter_evenly(const R& all, int root) const {
+    if constexpr (FlatRange<R>) {
+      return detail::filled<detail::Element<R>>([&](auto& out) { scatter(all, out, root); });
+    } else {
+      std::vector<std::int64_t> counts;
+      together([&] {
+        if (rank() == root) counts.assign(size(), share("scatter_evenly", std::ranges::ssize(all)));
+      });
+      return scatterv(all, counts, root);
+    }
+  }
+
+  // Collective. The j-th equal share of rank i's `data` becomes the i-th of rank j's `out`, which may be
+  // `data` on all ranks or none.
+  template <FlatRange R, FillableData Out>
+  void alltoall(const R& data, Out&& out) const {
+    const Transfer t = locally([&] { return shares("alltoall", data, out); });
+    check(mpimgr_alltoall(handle(), t.send, t.recv, t.count, t.type));
+  }
+  template <FlatRange R>
+  [[nodiscard]] auto alltoall(const R& data) const {
+    return detail::filled<detail::Element<R>>([&](auto& out) { alltoall(data, out); });
+  }
+
+ protected:
+  // `out` gets as many elements from each rank as `data` has, if this rank receives.
+  template <class T, class Out>
+  Transfer from_each(const char* call, const T& data, Out& out, bool receives) const {
+    using E = detail::Element<Out>;
+    const auto sent = detail::elements<E>(data);
+    const std::int64_t count = std::ssize(sent);
+    if (!receives) return {sent.data(), nullptr, count, type_of<E>()};
+    E* recv = room<E>(call, out, count * size(), sent.data());
+    const bool in_place = sent.data() == recv + count * rank();
+    if (!in_place && count > 0 && detail::lies_in(sent.data(), std::span(recv, count * size()))) {
+      throw ArgumentError(std::string(call) + ": the data lie in out, but are not this rank's part of it");
+    }
+    return {in_place ? recv : sent.data(), recv, count, type_of<E>()};
+  }
+
+  template <class R, class Out>
+  Transfer shares(const char* call, const R& data, Out& out) const {
+    const std::int64_t count = share(call, std::ranges::ssize(data));
+    Transfer all = like<detail::Element<R>>(call, data, out);
+    all.count = count;
+    return all;
+  }
+
+ private:
+  // Fills `out` with one object a rank, from what gather_all(sent, all) joins.
+  template <class T, class Out, class Gather>
+  void collect(const T& object, Out& out, Gather gather_all) const {
+    detail::Encoded<T> sent;
+    if constexpr (Data<T>) {
+      sent = detail::encode(object);
+    } else {
+      together([&] { sent = detail::encode(object); });
+    }
+    std::vector<detail::Element<decltype(sent)>> all;
+    const std::vector<std::int64_t> counts = gather_all(sent, all);
+    if (counts.empty()) return;
+    auto* piece = room<detail::Element<Out>>("gather", out, size(), nullptr);
+    const auto* first = all.data();
+    for (const std::int64_t count : counts) {
+      if constexpr (Data<T>) {
+        (piece++)->assign(first, first + count);
+      } else {
+        detail::decode({first, first + count}, *piece++);
+      }
+      first += count;
+    }
+  }
+
+  template <class R, class Out>
+  void scatter_pieces(const R& pieces, Out& out, int root) const {
+    using Encoded = detail::Encoded<detail::Element<R>>;
+    using E = detail::Element<Encoded>;
+    std::vector<Encoded> encoded;
+    std::vector<const void*> starts;
+    std::vector<std::int64_t> counts;
+    together([&] {
+      if (rank() != root) return;
+      require_one_a_rank("scatter", std::ranges::ssize(pieces), "pieces");
+      for (const auto& piece : pieces) encoded.push_back(detail::encode(piece));
+      for (const Encoded& piece : encoded) {
+        starts.push_back(piece.data());
+        counts.push_back(std::ssize(piece));
+      }
+    });
+    const auto scatter_into = [&]<class Into>(Into& into) {
+      const E* sent = nullptr;  // The piece that `into` is, if any.
+      for (const Encoded& piece : encoded) {
+        if (detail::lies_in(piece.data(), detail::elements<E>(into))) sent = piece.data();
+      }
+      detail::Receiver<E, Into> receiver(into, sent);
+      check(mpimgr_scatter_pieces_alloc(handle(), starts.data(), counts.data(), type_of<E>(), root,
+                                        receiver.allocator(), nullptr));
+    };
+    if constexpr (Data<detail::Element<R>>) {
+      scatter_into(out);
+    } else {
+      std::string bytes;
+      scatter_into(bytes);
+      detail::decode(bytes, out);
+    }
+  }
+};
+
+}  // namespace mpimgr

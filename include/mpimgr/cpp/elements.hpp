@@ -1,0 +1,192 @@
+// How an argument becomes an address, a count and a type.
+#pragma once
+
+#include <mpimgr/c/allocating.h>
+
+#include <functional>
+#include <mpimgr/cpp/op.hpp>
+#include <ranges>
+#include <span>
+
+namespace mpimgr {
+
+template <class R>
+concept Contiguous = std::ranges::contiguous_range<R> && std::ranges::sized_range<R>;
+
+// A vector, string, span, array or the like, of flat elements.
+template <class R>
+concept FlatRange = Contiguous<R> && Flat<std::ranges::range_value_t<R>>;
+
+// What travels without being serialised: one flat value, or a flat range.
+template <class T>
+concept Data = Flat<std::remove_cvref_t<T>> || FlatRange<T>;
+
+// What a call can fill: a variable, or a view such as a span.
+template <class T>
+concept Fillable = (std::is_lvalue_reference_v<T> && !std::is_const_v<std::remove_reference_t<T>>) ||
+                   std::ranges::borrowed_range<T>;
+
+template <class T>
+concept FillableData = Fillable<T> && Data<T>;
+
+// A container that a call sizes to fit what it receives, such as a vector or a string.
+template <class T>
+concept Resizable = Contiguous<T> && requires(T& container) { container.resize(std::size_t{}); };
+
+namespace detail {
+
+template <class T>
+struct ElementType : std::type_identity<T> {};
+template <std::ranges::range R>
+struct ElementType<R> : std::type_identity<std::ranges::range_value_t<R>> {};
+
+// A range's elements' type, or a single value's own.
+template <class T>
+using Element = typename ElementType<std::remove_cvref_t<T>>::type;
+
+// A std::array is a range to a built-in op, but one value to a function.
+template <class T, class O>
+struct OperandType : std::conditional<Flat<T> && !std::same_as<O, OpId>, T, Element<T>> {};
+template <class T, class E>
+struct OperandType<T, Op<E>> : std::type_identity<E> {};
+
+// What the op O combines in a T.
+template <class T, class O>
+using Operand = typename OperandType<std::remove_cvref_t<T>, std::remove_cvref_t<O>>::type;
+
+// Something with id(), that lasts for the expression.
+template <class E, class O>
+decltype(auto) as_op(const O& op) {
+  if constexpr (std::same_as<O, OpId> || std::same_as<O, Op<E>>) {
+    return op;
+  } else {
+    return Op<E>(op);
+  }
+}
+
+// One E, or a range of them, as a span.
+template <class E, class T>
+auto elements(T& data) {
+  if constexpr (std::same_as<std::remove_cv_t<T>, E>) {
+    return std::span<T>(std::addressof(data), 1);
+  } else {
+    static_assert(std::same_as<Element<T>, E>, "mpimgr: the arguments' element types differ");
+    static_assert(
+        !std::same_as<std::remove_extent_t<T>, const char>,
+        "mpimgr: a string literal ends in a NUL; give a std::string_view, or a std::span to send it all");
+    return std::span(std::ranges::data(data), std::ranges::size(data));
+  }
+}
+
+template <class T>
+auto elements_of(T& data) {
+  return elements<Element<T>>(data);
+}
+
+// A type that owns what a T holds or views.
+template <class T>
+using Owning = std::conditional_t<std::ranges::view<T> || std::is_array_v<T>, std::vector<Element<T>>, T>;
+
+template <class T>
+Owning<std::remove_cvref_t<T>> owning(T&& object) {
+  if constexpr (std::same_as<Owning<std::remove_cvref_t<T>>, std::remove_cvref_t<T>>) {
+    return std::forward<T>(object);
+  } else {
+    const auto all = elements_of(object);
+    return std::vector(all.begin(), all.end());
+  }
+}
+
+template <class E>
+bool lies_in(const E* element, std::span<E> range) {
+  return !std::less<const E*>()(element, range.data()) &&
+         std::less<const E*>()(element, range.data() + range.size());
+}
+
+// Receives into `out`: a resizable container is sized to fit, and anything else must be long enough.
+template <class E, class Out>
+class Receiver {
+ public:
+  // Resizing a container would move what is being sent from it, so that one is replaced afterwards.
+  explicit Receiver(Out& out, const E* sent = nullptr) : out_(out) {
+    if constexpr (Resizable<Out>) {
+      if (lies_in(sent, elements<E>(out))) spare_ = std::make_unique<std::remove_cvref_t<Out>>();
+    }
+  }
+  Receiver(const Receiver&) = delete;
+  ~Receiver() {
+    if constexpr (Resizable<Out>) {
+      if (spare_ && allocated_) out_ = std::move(*spare_);
+    }
+  }
+
+  const mpimgr_allocator* allocator() const { return &allocator_; }
+  std::int64_t count() const { return count_; }
+
+ private:
+  static mpimgr_status allocate(std::int64_t count, void** data, void* context) noexcept {
+    Receiver& self = *static_cast<Receiver*>(context);
+    std::span<E> room = elements<E>(self.out_);
+    if constexpr (Resizable<Out>) {
+      auto& container = self.spare_ ? *self.spare_ : self.out_;
+      try {
+        container.resize(count);
+      } catch (...) {
+        return MPIMGR_ERR_MEMORY;
+      }
+      room = elements<E>(container);
+    }
+    self.allocated_ = true;
+    self.count_ = count;
+    *data = room.data();
+    return count <= std::ssize(room) ? MPIMGR_OK : MPIMGR_ERR_TRUNCATED;
+  }
+
+  Out& out_;
+  std::unique_ptr<std::remove_cvref_t<Out>> spare_;
+  bool allocated_ = false;
+  std::int64_t count_ = 0;
+  mpimgr_allocator allocator_{sizeof(mpimgr_allocator), allocate, this};
+};
+
+// Stands in for std::vector<bool>, which holds no bools.
+class Bools {
+ public:
+  void resize(std::size_t size) {
+    values_ = std::make_unique<bool[]>(size);
+    size_ = size;
+  }
+  bool* begin() const { return values_.get(); }
+  bool* end() const { return values_.get() + size_; }
+
+ private:
+  std::unique_ptr<bool[]> values_;
+  std::size_t size_ = 0;
+};
+
+// What fill(container) leaves in an empty container of E.
+template <class E, class Fill>
+std::vector<E> filled(Fill fill) {
+  std::conditional_t<std::same_as<E, bool>, Bools, std::vector<E>> values;
+  fill(values);
+  if constexpr (std::same_as<E, bool>) {
+    return std::vector<bool>(values.begin(), values.end());
+  } else {
+    return values;
+  }
+}
+
+// A value like T, or a vector like the range T, set by fill(it).
+template <class T, class Fill>
+auto filled_like(Fill fill) {
+  if constexpr (Flat<T> && !std::is_array_v<T>) {
+    T value{};
+    fill(value);
+    return value;
+  } else {
+    return filled<Element<T>>(fill);
+  }
+}
+
+}  // namespace detail
+}  // namespace mpimgr
