@@ -9,7 +9,7 @@
 
 namespace mpimgr::core {
 
-// Stores the exception being handled as this thread's last error.
+// Stores the exception being handled as this thread's last error, after the call's name unless that is empty.
 mpimgr_status record_failure(const char* call) noexcept;
 
 // return guard(__func__, [&] { ... });

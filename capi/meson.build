@@ -1,7 +1,11 @@
 # One file a line, sorted.
 capi_sources = files(
+  'allocating.cpp',
   'buffer.cpp',
+  'collective.cpp',
+  'comm.cpp',
   'handles.cpp',
+  'message.cpp',
   'registry.cpp',
   'sparse.cpp',
   'status.cpp',

@@ -14,7 +14,8 @@ thread_local std::array<char, 4096> last_error{};
 
 mpimgr_status mpimgr::core::record_failure(const char* call) noexcept {
   const Failure failure = current_failure();
-  std::snprintf(last_error.data(), last_error.size(), "%s: %s", call, failure.message);
+  std::snprintf(last_error.data(), last_error.size(), "%s%s%s", call, *call != 0 ? ": " : "",
+                failure.message);
   return failure.status;
 }
 

@@ -14,15 +14,24 @@ using Allocate = FunctionRef<void*(int64_t)>;
 void bcast_alloc(Comm& comm, const void* send, int64_t count, const Type& type, int32_t root,
                  Allocate allocate);
 
+// Equal shares of the root's `total`.
+void scatter_alloc(Comm& comm, const void* send, int64_t total, const Type& type, int32_t root,
+                   Allocate allocate);
+
+struct Room {
+  void* data;
+  int64_t count;
+};
+
 // The first half of a scatterv: this rank's count, and room for it.
-Parcel scatter_counts(Comm& comm, const int64_t* counts, int32_t root, Allocate allocate);
+Room scatter_counts(Comm& comm, const int64_t* counts, int32_t root, Allocate allocate);
 
 // These fill `counts`, with one a rank, before they allocate; a gatherv does both on the root alone.
 void gatherv_alloc(Comm& comm, const void* send, int64_t count, const Type& type, int32_t root,
                    Buffer<int64_t>& counts, Allocate allocate);
 void allgatherv_alloc(Comm& comm, const void* send, int64_t count, const Type& type, Buffer<int64_t>& counts,
                       Allocate allocate);
-void alltoallv_alloc(Comm& comm, const void* send, Layout from, const Type& type, Buffer<int64_t>& counts,
+void alltoallv_alloc(Comm& comm, const void* send, Shares from, const Type& type, Buffer<int64_t>& counts,
                      Allocate allocate);
 
 // One element a message, by source and then in the order sent; the messages lie end to end in that order.

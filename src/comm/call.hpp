@@ -8,12 +8,25 @@
 // A set-up call describes itself in the same way, but validates in a together() that follows.
 #pragma once
 
-#include <span>
-
 #include "comm/comm.hpp"
 #include "registry/op.hpp"
 
 namespace mpimgr::core {
+
+// How many elements a rank of a v form sends to, or expects from, each of the others.
+struct PeerCounts {
+  static constexpr int32_t all = -1;
+  static PeerCounts each(const int64_t* counts) { return {counts, 0, all}; }
+  static PeerCounts only(int32_t peer, int64_t count) { return {nullptr, count, peer}; }
+  int64_t of(int32_t rank) const {
+    if (counts != nullptr) return counts[rank];
+    return peer == all || peer == rank ? count : 0;
+  }
+
+  const int64_t* counts = nullptr;
+  int64_t count = 0;
+  int32_t peer = all;
+};
 
 // What the ranks compare, and a mismatch prints: "bcast(count=37, float64, root=0)". It only borrows.
 class Arguments {
@@ -28,12 +41,21 @@ class Arguments {
   void add(const Op& op) { push({nullptr, 0, nullptr, &op}); }
   // Compared but not printed.
   void mix(int64_t value);
+  // What each rank sends another must be what that one expects. For blocking calls only.
+  void pair(PeerCounts sends, PeerCounts expects) {
+    paired_ = true;
+    sends_ = sends;
+    expects_ = expects;
+  }
   // This rank's bytes for the profile.
   void set_bytes(int64_t bytes) { bytes_ = bytes; }
 
   int64_t bytes() const { return bytes_; }
   std::uint64_t hash(const char* call) const;
+  std::uint64_t balance(const Comm& comm) const;
   std::string describe(const char* call) const;
+  // Collective, once the balances are known not to cancel. Empty, or a count that this rank did not expect.
+  std::string find_imbalance(Comm& comm) const;
 
  private:
   struct Item {
@@ -47,6 +69,8 @@ class Arguments {
   }
 
   bool wanted_;
+  bool paired_ = false;
+  PeerCounts sends_, expects_;
   std::size_t count_ = 0;
   int64_t bytes_ = 0;
   std::uint64_t mixed_ = 0;

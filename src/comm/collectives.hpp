@@ -4,15 +4,22 @@
 
 #include <span>
 
-#include "comm/comm.hpp"
+#include "comm/issuer.hpp"
 #include "registry/reduction.hpp"
 
 namespace mpimgr::core {
 
 // Where each rank's elements lie in an array. Without displacements they lie end to end.
-struct Layout {
+struct Shares {
   const int64_t* counts = nullptr;
   const int64_t* displacements = nullptr;
+
+  int64_t total(int32_t ranks) const {
+    int64_t sum = 0;
+    for (int32_t rank = 0; rank < ranks; ++rank)
+      sum = checked_add(sum, counts[rank], "the sum of the counts");
+    return sum;
+  }
 };
 
 // `count` elements for, or from, one rank.
@@ -22,28 +29,31 @@ struct Parcel {
   int64_t count;
 };
 
-void barrier(Comm& comm);
-void bcast(Comm& comm, void* data, int64_t count, const Type& type, int32_t root);
-void gather(Comm& comm, const void* send, void* recv, int64_t count, const Type& type, int32_t root);
-void scatter(Comm& comm, const void* send, void* recv, int64_t count, const Type& type, int32_t root);
-void allgather(Comm& comm, const void* send, void* recv, int64_t count, const Type& type);
-void alltoall(Comm& comm, const void* send, void* recv, int64_t count, const Type& type);
+void barrier(Issuer issue);
+void bcast(Issuer issue, void* data, int64_t count, const Type& type, int32_t root);
+void gather(Issuer issue, const void* send, void* recv, int64_t count, const Type& type, int32_t root);
+void scatter(Issuer issue, const void* send, void* recv, int64_t count, const Type& type, int32_t root);
+void allgather(Issuer issue, const void* send, void* recv, int64_t count, const Type& type);
+void alltoall(Issuer issue, const void* send, void* recv, int64_t count, const Type& type);
 
-void reduce(Comm& comm, const void* send, void* recv, int64_t count, const Reduction& how, int32_t root);
-void allreduce(Comm& comm, const void* send, void* recv, int64_t count, const Reduction& how);
-void scan(Comm& comm, const void* send, void* recv, int64_t count, const Reduction& how);
-void exscan(Comm& comm, const void* send, void* recv, int64_t count, const Reduction& how);
-void reduce_scatter(Comm& comm, const void* send, void* recv, int64_t count, const Reduction& how);
+void reduce(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how, int32_t root);
+void allreduce(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how);
+void scan(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how);
+void exscan(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how);
+void reduce_scatter(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how);
 void reduce_scatterv(Comm& comm, const void* send, void* recv, const int64_t* counts, const Reduction& how);
 
-// The root's layout is read on the root alone. Out of place, these allocate nothing that could fail.
-void gatherv(Comm& comm, const void* send, int64_t count, void* recv, Layout layout, const Type& type,
+// The root's layout is read on the root alone. These three allocate nothing.
+void gatherv(Comm& comm, const void* send, int64_t count, void* recv, Shares layout, const Type& type,
              int32_t root);
-void scatterv(Comm& comm, const void* send, Layout layout, void* recv, int64_t count, const Type& type,
+void scatterv(Comm& comm, const void* send, Shares layout, void* recv, int64_t count, const Type& type,
               int32_t root);
 void scatter_pieces(Comm& comm, const void* const* pieces, const int64_t* counts, void* recv, int64_t count,
                     const Type& type, int32_t root);
-void allgatherv(Comm& comm, const void* send, int64_t count, void* recv, Layout layout, const Type& type);
-void alltoallv(Comm& comm, const void* send, Layout from, void* recv, Layout to, const Type& type);
+
+// Makes room to restate layouts for MPI, so that reduce_scatterv and the two below need not.
+void reserve_layouts(Comm& comm);
+void allgatherv(Comm& comm, const void* send, int64_t count, void* recv, Shares layout, const Type& type);
+void alltoallv(Comm& comm, const void* send, Shares from, void* recv, Shares to, const Type& type);
 
 }  // namespace mpimgr::core

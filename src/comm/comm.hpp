@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/buffer.hpp"
 #include "base/function_ref.hpp"
 #include "registry/mpi_error.hpp"
 
@@ -46,7 +47,7 @@ class OwnedComm {
 
 // The same on all ranks of a communicator, since each changes which MPI calls a collective makes.
 struct Switches {
-  bool check = false;
+  bool check = false;  // On a communicator, a time limit turns it on: the ranks meet before each call anyway.
   bool profile = false;
   double timeout = 0;  // Seconds; zero for none.
 };
@@ -57,13 +58,27 @@ struct Nodes {
   bool powers_of_two = true;  // The communicator's size and every node's.
 };
 
+// Collective. It also tells the thread count how many ranks share this node.
+Nodes nodes_of(MPI_Comm comm);
+
+// What the ranks sum to compare a collective call.
+struct Tally {
+  std::uint64_t hash = 0;       // Of the call. If all agree, the sum is the size times this rank's.
+  std::uint64_t balance = 0;    // Hashes of the counts sent, less those of the counts expected.
+  std::uint64_t gone = 0;       // One from a rank that will make no more calls,
+  std::uint64_t gone_rank = 0;  // and its rank.
+};
+
 // Always held by a shared_ptr, so that matrices, plans and requests can outlive the handle.
 class Comm : public std::enable_shared_from_this<Comm> {
  public:
   // Collective over `own`, which returns its errors; it fails on all ranks alike.
-  static std::shared_ptr<Comm> adopt(OwnedComm own, std::string_view name);
+  static std::shared_ptr<Comm> adopt(OwnedComm own, std::string_view name, Switches wanted);
   Comm() = default;
   ~Comm();
+
+  // As MPI ends: tells the other ranks of every checked communicator that this one will make no more calls.
+  static void leave_all() noexcept;
 
   int32_t rank() const { return rank_; }
   int32_t size() const { return size_; }
@@ -77,22 +92,25 @@ class Comm : public std::enable_shared_from_this<Comm> {
   // Carries the library's messages, under the tags of tags.hpp, and the comparison of calls.
   MPI_Comm internal() const { return internal_.get(); }
 
-  // Whether any switch is on, and whether the ranks meet before each collective.
+  // Whether any switch is on.
   bool watched() const { return watched_; }
-  bool gated() const { return switches_.check || switches_.timeout > 0; }
 
   void require_rank(int32_t rank, const char* name) const {
     require(rank >= 0 && rank < size_, name, " is ", rank, ", but the communicator has ", size_, " ranks");
   }
 
   // Like MPI's collectives themselves, these are for one thread at a time.
-  int64_t collectives = 0;   // Counted while gated.
-  int64_t timed_out_at = 0;  // The collective that left the ranks out of step, or zero.
-  int64_t channels = 0;      // Made so far.
+  int64_t collectives = 0;  // Counted while checking is on.
+  int64_t broken_at = 0;    // The collective that left the ranks out of step, or zero.
+  int64_t channels = 0;     // Made so far.
+  Tally tally;              // Of the blocking call being compared.
+  Buffer<int64_t> layouts;  // Scratch for the v forms.
 
   std::mutex copying;  // Keeps two threads' messages to this rank itself apart.
 
  private:
+  bool says_farewell() const;
+
   OwnedComm native_, internal_;
   int32_t rank_ = 0, size_ = 1;
   bool watched_ = false;

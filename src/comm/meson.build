@@ -1,1 +1,20 @@
-core_sources += files()
+core_sources += files(
+  'allocating.cpp',
+  'call.cpp',
+  'collectives.cpp',
+  'comm.cpp',
+  'derive.cpp',
+  'gate.cpp',
+  'info.cpp',
+  'lifetime.cpp',
+  'linger.cpp',
+  'message.cpp',
+  'nonblocking.cpp',
+  'profile.cpp',
+  'profile_text.cpp',
+  'request.cpp',
+  'together.cpp',
+  'transfer.cpp',
+  'validate.cpp',
+  'varying.cpp',
+)

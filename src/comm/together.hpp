@@ -5,6 +5,8 @@
 //   scatterv(comm, all, counts, mine, root);
 #pragma once
 
+#include <span>
+
 #include "comm/comm.hpp"
 
 namespace mpimgr::core {
@@ -13,10 +15,19 @@ namespace mpimgr::core {
 // throws the lowest such rank's status and message, even when memory has run out.
 void together(Comm& comm, FunctionRef<void()> local);
 
+struct Agreed {
+  const char* name;
+  int64_t value;
+};
+
+// The same, and in the same allreduce: MPIMGR_ERR_MISMATCH on all ranks unless they end up with the same
+// values, of which there are at most eight. `local` may set them.
+void together(Comm& comm, std::span<const Agreed> agreed, FunctionRef<void()> local);
+
 // Collective. MPIMGR_ERR_MISMATCH on all ranks unless all give the same value, which `name` describes.
 void require_same(Comm& comm, int64_t value, const char* name);
 
-// Throws a failure that all ranks share; without its message if there is no memory for that.
-[[noreturn]] void throw_shared(mpimgr_status status, const char* message);
+// Collective. The maximum over the ranks; it allocates nothing.
+int64_t largest(Comm& comm, int64_t value);
 
 }  // namespace mpimgr::core

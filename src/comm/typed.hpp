@@ -11,6 +11,7 @@ namespace mpimgr::core {
 class OpaqueType : public Type {
  public:
   explicit OpaqueType(int64_t bytes);
+  ~OpaqueType();
 };
 
 // The id of an integer, float, double or complex of those.

@@ -1,5 +1,5 @@
 /* The caller's own rows in the profile. Timers nest within a thread, and a row's name is its path, such as
- * "solve/precondition". While profiling is off, these calls do nothing but check that the name is valid. */
+ * "solve/precondition". These calls work, and record nothing, while profiling is off. */
 #ifndef MPIMGR_C_PROFILE_H
 #define MPIMGR_C_PROFILE_H
 

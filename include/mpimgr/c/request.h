@@ -6,7 +6,7 @@
  * is reported when they complete.
  *
  * A request that completes, well or not, is freed and its handle nulled. A null request counts as complete.
- * MPIMGR_ERR_TIMEOUT frees every request of the call too, and MPI no longer uses their buffers. */
+ * After MPIMGR_ERR_TIMEOUT every request of the call is complete, and MPI no longer uses their buffers. */
 #ifndef MPIMGR_C_REQUEST_H
 #define MPIMGR_C_REQUEST_H
 
@@ -62,7 +62,7 @@ MPIMGR_API mpimgr_status mpimgr_test(mpimgr_request** request, int32_t* done, mp
 MPIMGR_API mpimgr_status mpimgr_wait(mpimgr_request** request, mpimgr_envelope* envelope);
 
 /* Waits until one of the requests that are not null completes, and returns how it went. *index is its place,
- * counted from zero, or -1 if there is none. */
+ * counted from zero, or -1 if there is none. After a timeout, waiting for the others tells how each went. */
 MPIMGR_API mpimgr_status mpimgr_wait_any(mpimgr_request** requests, int64_t count, int64_t* index,
                                          mpimgr_envelope* envelope);
 

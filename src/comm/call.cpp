@@ -1,0 +1,107 @@
+#include "comm/call.hpp"
+
+#include "comm/gate.hpp"
+#include "comm/profile.hpp"
+#include "comm/typed.hpp"
+
+namespace mpimgr::core {
+namespace {
+
+// Sums of these are compared, so every bit of the result depends on every bit of the input.
+std::uint64_t stir(std::uint64_t state, std::uint64_t value) {
+  state = (state ^ value) + 0x9e3779b97f4a7c15;
+  state = (state ^ (state >> 30)) * 0xbf58476d1ce4e5b9;
+  state = (state ^ (state >> 27)) * 0x94d049bb133111eb;
+  return state ^ (state >> 31);
+}
+
+std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
+
+std::uint64_t hash_of_transfer(std::uint64_t from, std::uint64_t to, int64_t count) {
+  return count == 0 ? 0 : stir(stir(from << 32, to), count);
+}
+
+}  // namespace
+
+void Arguments::mix(int64_t value) { mixed_ = stir(mixed_, value); }
+
+std::uint64_t Arguments::hash(const char* call) const {
+  std::uint64_t state = stir(mixed_, hash_of(call));
+  for (const Item& item : std::span(items_).first(count_)) {
+    if (item.type != nullptr) {
+      state = stir(state, item.type->signature.hash);
+    } else if (item.op != nullptr) {
+      const Op& op = *item.op;
+      state = stir(state, op.builtin != 0 ? op.builtin : hash_of(op.name) + int{op.commutative});
+    } else {
+      state = stir(state, item.value);
+    }
+  }
+  return state;
+}
+
+std::uint64_t Arguments::balance(const Comm& comm) const {
+  std::uint64_t sum = 0;
+  for (int32_t peer = 0; paired_ && peer < comm.size(); ++peer) {
+    sum += hash_of_transfer(comm.rank(), peer, sends_.of(peer)) -
+           hash_of_transfer(peer, comm.rank(), expects_.of(peer));
+  }
+  return sum;
+}
+
+std::string Arguments::describe(const char* call) const {
+  std::string list;
+  for (const Item& item : std::span(items_).first(count_)) {
+    if (!list.empty()) list += ", ";
+    if (item.type != nullptr) {
+      list += item.type->name;
+    } else {
+      list += item.op != nullptr ? item.op->name : text(item.name, "=", item.value);
+    }
+  }
+  return text(call, "(", list, ")");
+}
+
+std::string Arguments::find_imbalance(Comm& comm) const {
+  Buffer<int64_t> counts;
+  together(comm, [&] { counts.resize(comm.size()); });
+  for (int32_t peer = 0; peer < comm.size(); ++peer) counts[peer] = sends_.of(peer);
+  alltoall(comm, counts.data(), counts.data(), 1, OpaqueType(sizeof(int64_t)));
+  for (int32_t peer = 0; peer < comm.size(); ++peer) {
+    if (counts[peer] == expects_.of(peer)) continue;
+    return text("rank ", peer, " sends ", counts[peer], " elements to rank ", comm.rank(), ", which expects ",
+                expects_.of(peer));
+  }
+  return {};
+}
+
+void Stopwatch::start() { started_ = wall_time(); }
+
+void Stopwatch::stop() const noexcept { record_operation(name_, bytes_, wall_time() - started_); }
+
+void Call::watch(Comm& comm, const char* name, Describe describe) {
+  Arguments arguments(true);
+  // One rank can disagree only with itself, about the counts of a v form, which its validation covers.
+  if (comm.switches().check && comm.size() > 1) {
+    Gate::pass(comm, name, describe, arguments);
+  } else {
+    describe(arguments);
+  }
+  add_bytes(arguments.bytes());
+}
+
+void SplitCall::watch(Comm& comm, const char* name, Describe describe) {
+  Stopwatch stopwatch(comm, name);
+  Arguments arguments(true);
+  if (comm.switches().check) {
+    Payload none;
+    gate_ = Gate::open(comm, name, describe, arguments, none);
+  } else {
+    describe(arguments);
+  }
+  stopwatch.add_bytes(arguments.bytes());
+}
+
+void SplitCall::pass() { std::exchange(gate_, nullptr)->wait(); }
+
+}  // namespace mpimgr::core

@@ -1,0 +1,104 @@
+#include "comm/comm.hpp"
+
+#include <bit>
+#include <set>
+
+#include "base/threads.hpp"
+#include "comm/gate.hpp"
+
+namespace mpimgr::core {
+namespace {
+
+// The communicators whose ranks have yet to be told that this one has left. Never destroyed, like handles.
+std::mutex present_mutex;
+std::set<Comm*>& present = *new std::set<Comm*>;
+
+}  // namespace
+
+OwnedComm::~OwnedComm() {
+  if (handle_ != MPI_COMM_NULL && mpi_is_running()) MPI_Comm_free(&handle_);
+}
+
+OwnedComm OwnedComm::made_by(FunctionRef<int(MPI_Comm*)> make) {
+  reap();
+  MPI_Comm handle = MPI_COMM_NULL;
+  check_mpi(make(&handle));
+  OwnedComm made;
+  made.handle_ = handle;
+  if (handle != MPI_COMM_NULL) check_mpi(MPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN));
+  return made;
+}
+
+std::shared_ptr<Comm> Comm::adopt(OwnedComm own, std::string_view name, Switches wanted) {
+  std::shared_ptr<Comm> comm;
+  bool failed = false;
+  try {
+    comm = std::make_shared<Comm>();
+    const std::lock_guard lock(present_mutex);
+    present.insert(comm.get());
+  } catch (const std::bad_alloc&) {
+    failed = true;
+  }
+  std::array agreed{double(failed), double(wanted.check), double(wanted.profile), wanted.timeout};
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, agreed.data(), agreed.size(), MPI_DOUBLE, MPI_MAX, own.get()));
+  if (agreed[0] != 0) throw std::bad_alloc();
+
+  comm->native_ = std::move(own);
+  comm->set_name(name.substr(0, comm->name_.size() - 1));
+  check_mpi(MPI_Comm_rank(comm->native(), &comm->rank_));
+  check_mpi(MPI_Comm_size(comm->native(), &comm->size_));
+  comm->nodes_ = nodes_of(comm->native());
+  comm->internal_ = OwnedComm::made_by([&](MPI_Comm* out) { return MPI_Comm_dup(comm->native(), out); });
+  comm->switches_ = {
+      .check = agreed[1] != 0 || agreed[3] > 0, .profile = agreed[2] != 0, .timeout = agreed[3]};
+  comm->watched_ = comm->switches_.check || comm->switches_.profile;
+  return comm;
+}
+
+Nodes nodes_of(MPI_Comm comm) {
+  Nodes nodes;
+  int size = 0;
+  check_mpi(MPI_Comm_size(comm, &size));
+  const OwnedComm node = OwnedComm::made_by(
+      [&](MPI_Comm* out) { return MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, out); });
+  check_mpi(MPI_Comm_rank(node.get(), &nodes.rank));
+  check_mpi(MPI_Comm_size(node.get(), &nodes.size));
+  std::array sums{int{nodes.rank == 0}, int{!std::has_single_bit<unsigned>(nodes.size)}};
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, sums.data(), sums.size(), MPI_INT, MPI_SUM, comm));
+  nodes.count = sums[0];
+  nodes.powers_of_two = sums[1] == 0 && std::has_single_bit<unsigned>(size);
+  note_ranks_on_node(nodes.size);
+  return nodes;
+}
+
+Comm::~Comm() {
+  {
+    const std::lock_guard lock(present_mutex);
+    if (present.erase(this) == 0) return;
+  }
+  MPI_Comm context = internal();
+  if (says_farewell()) bid_farewell(context, std::move(internal_), *this);
+}
+
+// Under a time limit the others report this rank as missing instead.
+bool Comm::says_farewell() const {
+  return switches_.check && switches_.timeout == 0 && size_ > 1 && mpi_is_running();
+}
+
+void Comm::leave_all() noexcept {
+  const std::lock_guard lock(present_mutex);
+  for (const Comm* comm : present) {
+    if (comm->says_farewell()) bid_farewell(comm->internal(), {}, *comm);
+  }
+  present.clear();
+}
+
+void Comm::set_name(std::string_view name) {
+  require(name.size() < name_.size(), "name has ", name.size(), " bytes, but at most ", name_.size() - 1,
+          " fit");
+  std::array<char, sizeof name_> copy{};  // `name` may be a view of name_.
+  name.copy(copy.data(), name.size());
+  name_ = copy;
+}
+
+}  // namespace mpimgr::core

@@ -1,0 +1,138 @@
+// Nonblocking collectives: MPI's own, or with checking on, made from the copies that pass through a gate.
+#include <optional>
+
+#include "comm/gate.hpp"
+#include "comm/regular.hpp"
+#include "comm/request.hpp"
+
+namespace mpimgr::core {
+namespace {
+
+class PlainCollective : public Request {
+ public:
+  explicit PlainCollective(Comm& comm) : Request(comm) {}
+  ~PlainCollective() override {
+    if (started_.empty() || !mpi_is_running()) return;
+    try {
+      const auto rest = std::make_shared<InFlight>();
+      rest->kept = std::make_shared<Reduction>(how_);
+      rest->requests = std::move(started_);
+      linger(rest);
+    } catch (const std::bad_alloc&) {
+      for (MPI_Request& request : started_) MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+  }
+
+  void start(const Regular* call) {
+    reap();
+    if (call == nullptr) return barrier({comm(), &started_});
+    how_ = call->how;
+    call->pattern.run({comm(), &started_}, *call);
+  }
+
+ private:
+  bool poll() override {
+    if (test_all(started_)) started_.clear();
+    return started_.empty();
+  }
+  // A time limit turns checking on, so none applies to this kind.
+  void give_up() override { abort_stalled(comm()); }
+
+  Reduction how_{};
+  std::vector<MPI_Request> started_;
+};
+
+class CheckedCollective : public Request {
+ public:
+  CheckedCollective(Comm& comm, const Regular* call) : Request(comm) {
+    if (call != nullptr) call_.emplace(*call);
+  }
+
+  void start(const char* name, Arguments& arguments, FunctionRef<void()> publish) {
+    Payload payload;
+    const auto describe = [&](Arguments& described) {
+      if (call_) {
+        call_->validate(call_->pattern, comm(), described);
+        payload = copy_outgoing();
+      }
+      track(described.describe(name));
+      publish();
+    };
+    gate_ = Gate::open(comm(), name, describe, arguments, payload);
+  }
+
+ private:
+  bool in_place() const { return call_->send == call_->recv; }
+
+  Payload copy_outgoing() {
+    const Regular& call = *call_;
+    const Pattern& pattern = call.pattern;
+    const int64_t shares = call.shares(comm(), pattern.send);
+    const bool in_slot = in_place() && !pattern.send.all_shares && call.shares(comm(), pattern.recv) > 1;
+    const void* data = element(call.send, in_slot ? comm().rank() * call.count : 0, call.type());
+    if (pattern.reduces && call.shares(comm(), pattern.recv) != 0) {
+      sum_.resize(call.type().bytes(call.count));
+      next_.resize(sum_.size());
+    }
+    return {packed_copy(comm(), data, shares * call.count, call.type()), pattern.send.all_shares,
+            pattern.recv.root_only ? call.root : PeerCounts::all};
+  }
+
+  void consume(int32_t source, const Bytes& payload) {
+    if (payload.empty()) return;
+    const Regular& call = *call_;
+    const Type& type = call.type();
+    const Run run(call.count, type);
+    const auto unpack_to = [&](void* to) {
+      copy_locally(comm(), payload.data(), {payload.size(), MPI_PACKED}, to, run);
+    };
+    if (call.pattern.reduces) {
+      unpack_to(next_.data());
+      if (source > 0) combine(type, *call.how.op, sum_.data(), next_.data(), call.count);
+      std::swap(sum_, next_);
+      if (source == comm().size() - 1) copy_locally(comm(), sum_.data(), run, call.recv, run);
+    } else if (source != comm().rank() || !in_place()) {
+      unpack_to(element(call.recv, call.pattern.recv.all_shares ? source * call.count : 0, type));
+    }
+  }
+
+  bool poll() override {
+    return gate_->poll([&](int32_t source, const Bytes& payload) { consume(source, payload); });
+  }
+  void give_up() override { gate_->time_out(); }
+  void abandon() noexcept override { gate_ = nullptr; }
+
+  std::optional<Regular> call_;
+  std::shared_ptr<Gate> gate_;
+  Bytes sum_, next_;  // Of a reduction: the ranks so far, and the next one's share.
+};
+
+}  // namespace
+
+void Regular::describe(const Comm& comm, Arguments& arguments) const {
+  arguments.add("count", count);
+  arguments.add(type());
+  if (pattern.reduces) arguments.add(*how.op);
+  if (pattern.rooted()) arguments.add("root", root);
+  if (&pattern == &patterns::alltoall && count > 0 && send == recv) arguments.add("in_place", 1);
+  arguments.set_bytes(shares(comm, pattern.send) * count * type().size);
+}
+
+void start_collective(Comm& comm, const Regular* call, Publish publish) {
+  const char* name = call != nullptr ? call->pattern.nonblocking_name : "ibarrier";
+  Stopwatch stopwatch(comm, name);
+  Arguments arguments(comm.watched());
+  if (comm.switches().check) {
+    const auto request = std::make_shared<CheckedCollective>(comm, call);
+    request->start(name, arguments, [&] { publish(request); });
+  } else {
+    std::optional<Regular> valid;
+    if (call != nullptr) valid.emplace(*call).validate(call->pattern, comm, arguments);
+    const auto request = std::make_shared<PlainCollective>(comm);
+    publish(request);
+    request->start(valid ? &*valid : nullptr);
+  }
+  stopwatch.add_bytes(arguments.bytes());
+}
+
+}  // namespace mpimgr::core
