@@ -1,6 +1,7 @@
 # One file a line, sorted.
 capi_sources = files(
   'allocating.cpp',
+  'blocks.cpp',
   'buffer.cpp',
   'collective.cpp',
   'comm.cpp',

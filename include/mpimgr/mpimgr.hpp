@@ -3,7 +3,10 @@
 
 #include <mpimgr/mpimgr.h>
 
+#include <mpimgr/cpp/blocks.hpp>
 #include <mpimgr/cpp/comm.hpp>
+#include <mpimgr/cpp/csr.hpp>
 #include <mpimgr/cpp/environment.hpp>
 #include <mpimgr/cpp/error.hpp>
 #include <mpimgr/cpp/handle.hpp>
+#include <mpimgr/cpp/partition.hpp>

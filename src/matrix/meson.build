@@ -1,1 +1,7 @@
-core_sources += files()
+# One file a line, sorted.
+core_sources += files(
+  'block_transfer.cpp',
+  'placement.cpp',
+  'rows.cpp',
+  'vector.cpp',
+)

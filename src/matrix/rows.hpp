@@ -23,6 +23,15 @@ struct Placed {
   Csr local;
 };
 
+// That the ranks name the same root, and that there is such a rank.
+void check_root(Comm& comm, int32_t root);
+
+// That the ranks have the same partition, or all have none.
+void check_same(Comm& comm, const Partition* partition, const char* name);
+
+// Local. validate(), with the rank named in the error.
+void validate_on_rank(const Csr& csr, int32_t rank);
+
 // A matrix that is all on the root. `csr` is read there alone, validated, and borrowed.
 Rows rows_on_root(Comm& comm, const Csr* csr, int32_t root);
 
@@ -31,7 +40,8 @@ Rows rows_on_root(Comm& comm, const Csr* csr, int32_t root);
 Rows own_rows(Comm& comm, const Csr& csr, const Partition* owners);
 
 // Copies each entry to where `to` puts it. The entries travel in pieces of bounded size. Within a row, those
-// from one rank keep their order. The result owns its arrays, and has base 0 and the narrowest index type.
+// from one rank keep their order. The result owns its arrays, and has base 0 and the narrowest index type
+// that serves all ranks.
 Csr move_entries(Comm& comm, const Layout& from, const Csr& local, const Layout& to);
 
 // Each row on its owner, sorted if the placed rows were. With one grid column nothing moves.

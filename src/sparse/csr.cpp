@@ -15,17 +15,6 @@ Bytes array_of(int64_t count, int64_t size) {
   return Bytes(checked_multiply(count, size, "an array's size"));
 }
 
-void convert_indices(const std::byte* from, const CsrFormat& old, std::byte* to, const CsrFormat& fresh,
-                     int64_t count) {
-  with_index_type(old.index_type, [&]<class From>(From) {
-    with_index_type(fresh.index_type, [&]<class To>(To) {
-      const int64_t shift = fresh.base - old.base;
-      const auto* first = reinterpret_cast<const From*>(from);
-      std::transform(first, first + count, reinterpret_cast<To*>(to), [=](From i) { return To(i + shift); });
-    });
-  });
-}
-
 // The first of `count` indices that is not in [base, base + size), or `count`.
 int64_t first_outside(const void* array, int64_t count, int64_t size, const CsrFormat& format) {
   return with_index_type(format.index_type, [&]<class I>(I) -> int64_t {
@@ -67,6 +56,17 @@ void CsrFormat::validate() const {
 
 mpimgr_type narrowest_index(int64_t cols, int64_t entries) {
   return std::max(cols, entries) <= narrow_limit ? MPIMGR_INT32 : MPIMGR_INT64;
+}
+
+void convert_indices(const std::byte* from, const CsrFormat& old, std::byte* to, const CsrFormat& fresh,
+                     int64_t count) {
+  with_index_type(old.index_type, [&]<class From>(From) {
+    with_index_type(fresh.index_type, [&]<class To>(To) {
+      const int64_t shift = fresh.base - old.base;
+      const auto* first = reinterpret_cast<const From*>(from);
+      std::transform(first, first + count, reinterpret_cast<To*>(to), [=](From i) { return To(i + shift); });
+    });
+  });
 }
 
 void Csr::describe(int64_t rows, int64_t cols, int64_t entries, CsrFormat format) {

@@ -25,6 +25,10 @@ struct CsrFormat {
 // MPIMGR_INT32 if it can hold such a matrix's offsets and columns from base 0, and MPIMGR_INT64 otherwise.
 mpimgr_type narrowest_index(int64_t cols, int64_t entries);
 
+// Copies offsets or columns from one index type and base to another, which can hold them.
+void convert_indices(const std::byte* from, const CsrFormat& old, std::byte* to, const CsrFormat& fresh,
+                     int64_t count);
+
 // Entries that make it worth starting a thread.
 constexpr int64_t entries_a_thread = int64_t{1} << 15;
 

@@ -1,0 +1,1 @@
+local_tests += {'name': 'sparse', 'sources': files('sparse_test.cpp')}

@@ -1,0 +1,179 @@
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+#include "command.hpp"
+#include "plan.hpp"
+#include "report.hpp"
+
+namespace mpimgr::cli {
+namespace {
+
+using std::to_string;
+
+// Past this, METIS would make a comparison that nobody asked for take many times as long as reading the file.
+constexpr int64_t most_entries_for_graph = 4'000'000;
+
+// Writes beside a regular file and renames, so that a failure leaves it as it was. A device or a pipe cannot
+// be replaced, and is written directly.
+void write_file(const std::string& name, const std::function<void(std::ostream&)>& write) {
+  namespace fs = std::filesystem;
+  std::error_code ignored, error;
+  const fs::file_status status = fs::status(name, ignored);
+  const bool direct = fs::exists(status) && !fs::is_regular_file(status);
+  const fs::path target = fs::is_regular_file(status) ? fs::canonical(name) : fs::path(name);
+  const fs::path draft =
+      direct ? target : target.parent_path() / (".mpimgr-" + to_string(std::random_device()()));
+  try {
+    std::ofstream out(draft);
+    if (out) write(out);
+    if (out) out.close();
+    if (!out) throw IoError(name + ": cannot write: " + std::strerror(errno));
+    if (direct) return;
+    if (fs::exists(status)) fs::permissions(draft, status.permissions(), ignored);
+    fs::rename(draft, target, error);
+    if (error) throw IoError(name + ": cannot write: " + error.message());
+  } catch (...) {
+    if (!direct) fs::remove(draft, ignored);
+    throw;
+  }
+}
+
+// Values play no part, but the file's must fit.
+CsrHandle read_matrix(const std::string& path) {
+  const mpimgr_file_info info = detail::query(mpimgr_file_get_info, path.c_str());
+  ReadProgress progress(true);
+  return CsrHandle(
+      detail::query(mpimgr_csr_read, path.c_str(), MPIMGR_INT64, info.value_type, 0, progress.options()));
+}
+
+// `name` is a strategy's, or that of a file of owners.
+Candidate evaluate(const mpimgr_csr* csr, int32_t parts, const std::string& name) {
+  const auto from_file = [&]() -> Plan {
+    int64_t rows = 0, cols = 0;
+    check(mpimgr_csr_shape(csr, &rows, &cols, nullptr));
+    const Partition owners(read_owners(name, rows, parts).release());
+    return {owners, rows == cols ? owners : Partition::uniform(cols, parts)};
+  };
+  const std::optional<int32_t> strategy = find_strategy(name);
+  const Plan plan = strategy ? detail::plan(csr, parts, Strategy{*strategy}) : from_file();
+  return {strategy ? name : "file", plan,
+          detail::measure(csr, plan.rows, plan.cols.handle(), plan.grid_cols)};
+}
+
+struct Comparison {
+  std::vector<Candidate> candidates;  // The simplest first.
+  std::string recommended, left_out;
+};
+
+// A rough time for one multiply, in which an entry counts 1: a received element costs about as much as 8
+// entries, and a message as much as 1,000.
+double cost(const Quality& quality) {
+  const int64_t largest = *std::max_element(quality.loads.begin(), quality.loads.end());
+  return static_cast<double>(largest + 8 * quality.largest_halo + 1000 * quality.most_neighbours);
+}
+
+Comparison compare(const mpimgr_csr* csr, int32_t parts, const Candidate& by_rows) {
+  Comparison comparison{{by_rows}, by_rows.name, ""};
+  double best = cost(by_rows.quality);
+  for (const std::string name : {"entries", "grid", "graph"}) {
+    if (name == "graph" && by_rows.quality.entries > most_entries_for_graph) {
+      comparison.left_out = "METIS is slow on a matrix this large; ask for it with --partition graph";
+      continue;
+    }
+    try {
+      comparison.candidates.push_back(evaluate(csr, parts, name));
+    } catch (const UnsupportedError&) {
+      comparison.left_out = "this build has no METIS, or the matrix is too large for it";
+      continue;
+    }
+    // A gain within the estimate's error is no reason to leave a simpler strategy.
+    if (const double found = cost(comparison.candidates.back().quality); found < 0.95 * best) {
+      best = found;
+      comparison.recommended = name;
+    }
+  }
+  return comparison;
+}
+
+Object figures(const Candidate& candidate) {
+  const Quality& quality = candidate.quality;
+  return {{"partition", candidate.name},
+          {"imbalance", quality.imbalance},
+          {"volume", quality.volume},
+          {"most_neighbours", quality.most_neighbours},
+          {"largest_halo", quality.largest_halo}};
+}
+
+void report_json(const PartitionArguments& arguments, const Candidate& chosen, const Comparison& comparison) {
+  const auto& [name, plan, quality] = chosen;
+  Object all{{"file", arguments.matrix},
+             {"rows", plan.rows.size()},
+             {"cols", plan.cols.size()},
+             {"entries", quality.entries},
+             {"parts", int64_t{arguments.parts}},
+             {"grid", std::vector<int64_t>{arguments.parts / plan.grid_cols, plan.grid_cols}}};
+  for (const Member& member : figures(chosen)) all.push_back(member);
+  all.push_back({"entries_per_part", quality.loads});
+  if (!comparison.candidates.empty()) {
+    std::vector<Object> table;
+    std::transform(comparison.candidates.begin(), comparison.candidates.end(), std::back_inserter(table),
+                   figures);
+    all.push_back({"strategies", table});
+    all.push_back({"recommended", comparison.recommended});
+  }
+  print_json(all);
+}
+
+void report_text(const PartitionArguments& arguments, const Candidate& chosen, const Comparison& comparison) {
+  const auto& [name, plan, quality] = chosen;
+  const auto [fewest, most] = std::minmax_element(quality.loads.begin(), quality.loads.end());
+  const std::string grid =
+      ", " + to_string(arguments.parts / plan.grid_cols) + " x " + to_string(plan.grid_cols);
+  std::array<char, 32> imbalance{};
+  std::snprintf(imbalance.data(), imbalance.size(), "%.3f", quality.imbalance);
+  print_row("matrix", arguments.matrix);
+  print_row("shape", to_string(plan.rows.size()) + " x " + to_string(plan.cols.size()) + ", " +
+                         to_string(quality.entries) + " entries");
+  print_row("parts", to_string(arguments.parts) + ", partition " + name + (name == "grid" ? grid : ""));
+  print_row("entries a part", to_string(*fewest) + (*most > *fewest ? " to " + to_string(*most) : ""));
+  print_row("imbalance", imbalance.data());
+  print_row("volume", to_string(quality.volume));
+  print_row("most neighbours", to_string(quality.most_neighbours));
+  print_row("largest halo", to_string(quality.largest_halo));
+  if (comparison.candidates.empty()) return;
+  std::printf("\n%-9s %10s %12s %16s %13s\n", "strategy", "imbalance", "volume", "most neighbours",
+              "largest halo");
+  for (const Candidate& row : comparison.candidates) {
+    std::printf("%-9s %10.3f %12s %16s %13s\n", row.name.c_str(), row.quality.imbalance,
+                to_string(row.quality.volume).c_str(), to_string(row.quality.most_neighbours).c_str(),
+                to_string(row.quality.largest_halo).c_str());
+  }
+  if (!comparison.left_out.empty()) std::printf("%-9s  (%s)\n", "graph", comparison.left_out.c_str());
+  std::printf("\nrecommended: --partition %s\n", comparison.recommended.c_str());
+}
+
+}  // namespace
+
+void partition(const PartitionArguments& arguments) {
+  const CsrHandle csr = read_matrix(arguments.matrix);
+  const bool named = !arguments.partition.empty();
+  const Candidate chosen = evaluate(csr.get(), arguments.parts, named ? arguments.partition : "rows");
+  const Comparison comparison = named ? Comparison() : compare(csr.get(), arguments.parts, chosen);
+  if (!arguments.output.empty()) {
+    write_file(arguments.output, [&](std::ostream& out) {
+      const Partition& rows = chosen.plan.rows;
+      for (int64_t row = 0, size = rows.size(); row < size && out; ++row) out << rows.owner(row) << '\n';
+    });
+  }
+  if (!arguments.svg.empty())
+    write_file(arguments.svg, [&](std::ostream& out) { draw(out, csr.get(), chosen); });
+  (arguments.json ? report_json : report_text)(arguments, chosen, comparison);
+}
+
+}  // namespace mpimgr::cli

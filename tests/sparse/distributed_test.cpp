@@ -1,0 +1,300 @@
+// Blocks, rows and vectors on their way between ranks. Every rank throws the same dice.
+#include <mpimgr/mpimgr.h>
+
+#include <functional>
+#include <numeric>
+
+#include "sample.hpp"
+#include "support/allocations.hpp"
+
+namespace sample {
+namespace {
+
+using mpimgr::Partition;
+using MatrixHandle = mpimgr::detail::Owned<mpimgr_matrix, mpimgr_matrix_free>;
+using Owners = std::vector<int32_t>;
+
+class OnRanks : public testing::Test {
+ protected:
+  OnRanks() {
+    check(mpimgr_init(nullptr));
+    check(mpimgr_comm_world(&world));
+    check(mpimgr_comm_rank(world, &rank));
+    check(mpimgr_comm_size(world, &ranks));
+  }
+  ~OnRanks() override {
+    mpimgr_comm_free(&world);
+    mpimgr_finalize();
+  }
+
+  int64_t largest(int64_t value) const {
+    check(mpimgr_allreduce(world, &value, &value, 1, MPIMGR_INT64, MPIMGR_MAX));
+    return value;
+  }
+
+  MatrixHandle scatter(const mpimgr_csr* csr, int32_t root, const mpimgr_matrix_options& options) const {
+    return MatrixHandle(query(mpimgr_matrix_scatter, world, rank == root ? csr : nullptr, root, &options));
+  }
+
+  static Partition owners(const MatrixHandle& matrix, int32_t side) {
+    return Partition(query(mpimgr_matrix_partition, matrix.get(), side));
+  }
+
+  static std::vector<int32_t> strategies() {
+    std::vector<int32_t> all{MPIMGR_PARTITION_ROWS, MPIMGR_PARTITION_ENTRIES, MPIMGR_PARTITION_GRID};
+    if (have_metis()) all.push_back(MPIMGR_PARTITION_GRAPH);
+    return all;
+  }
+
+  // That the distributed matrix is `whole`, lies as planned, and reports the plan's quality.
+  void expect_as_planned(const MatrixHandle& matrix, const Matrix& whole, const mpimgr::Plan& plan,
+                         int32_t root) const {
+    EXPECT_EQ(owners_of(owners(matrix, MPIMGR_ROWS)), owners_of(plan.rows));
+    EXPECT_EQ(owners_of(owners(matrix, MPIMGR_COLS)), owners_of(plan.cols));
+    const mpimgr::Quality quality = quality_of(to_csr(whole).get(), plan);
+    mpimgr_matrix_info info{};
+    check(mpimgr_matrix_get_info(matrix.get(), &info));
+    EXPECT_EQ((std::array{info.entries, info.local_entries, info.volume, largest(info.halo),
+                          largest(info.neighbours)}),
+              (std::array{quality.entries, quality.loads[rank], quality.volume, quality.largest_halo,
+                          quality.most_neighbours}));
+    EXPECT_DOUBLE_EQ(info.imbalance, quality.imbalance);
+    const CsrHandle gathered(query(mpimgr_matrix_gather, matrix.get(), MPIMGR_INT64, 1, root));
+    EXPECT_EQ(gathered ? from_csr(gathered.get()) : Matrix(), rank == root ? whole.summed() : Matrix());
+  }
+
+  // Fails each of a call's allocations in turn, on the first rank and on the last.
+  void expect_shared_memory_errors(const std::function<mpimgr_status()>& call) const {
+    ASSERT_EQ(call(), MPIMGR_OK);
+    for (const int32_t victim : std::set{0, ranks - 1}) {
+      for (int64_t successes = 0;; ++successes) {
+        const int64_t before = allocations::live();
+        if (rank == victim) allocations::fail_after(successes);
+        const mpimgr_status status = call();
+        const bool failed = allocations::stop_failing();
+        const int64_t leaked = allocations::live() - before;
+        if (largest(int64_t{failed}) == 0) break;
+        EXPECT_EQ(status, MPIMGR_ERR_MEMORY) << "allocation " << successes << " of rank " << victim;
+        EXPECT_EQ(leaked, 0);
+      }
+    }
+  }
+
+  mpimgr_comm* world = nullptr;
+  int32_t rank = 0, ranks = 1;
+};
+
+using BlockTransfer = OnRanks;
+using Placement = OnRanks;
+
+TEST_F(BlockTransfer, RowsAndColumnsGoOutAndComeBack) {
+  Dice dice(1);
+  for (int n = 0; n < 32; ++n) {
+    const Format format = Format::number(n / 2);
+    const Matrix matrix = typed(Matrix::random(dice, 30).summed(), format);
+    const bool by_row = n % 2 == 0;
+    const int32_t root = n % ranks, takers = n % 3 == 0 ? (ranks + 1) / 2 : ranks;
+    const int32_t down = by_row ? 3 : takers, across = by_row ? takers : 3;
+    const Owners rows = random_owners(dice, matrix.rows, down),
+                 cols = random_owners(dice, matrix.cols, across);
+    BlocksHandle source, target;
+    if (rank == root) {
+      const Partition row_cuts = Partition::from_owners(rows, down),
+                      col_cuts = Partition::from_owners(cols, across);
+      source = split(to_csr(matrix, format).get(), row_cuts, col_cuts);
+      target.reset(query(mpimgr_blocks_create, row_cuts.handle(), col_cuts.handle(), format.index,
+                         format.value, format.base));
+    }
+    for (int32_t line = 0; line < 3; ++line) {
+      const CsrHandle mine(query(by_row ? mpimgr_blocks_scatter_row : mpimgr_blocks_scatter_col, world,
+                                 source.get(), line, root));
+      EXPECT_EQ(mine != nullptr, rank < takers);
+      if (mine) {
+        EXPECT_EQ(format_of(mine.get()), format);
+        EXPECT_EQ(from_csr(mine.get()),
+                  matrix.part(owned_by(rows, by_row ? line : rank), owned_by(cols, by_row ? rank : line)));
+      }
+      check((by_row ? mpimgr_blocks_gather_row : mpimgr_blocks_gather_col)(world, mine.get(), line, root,
+                                                                           target.get()));
+    }
+    if (rank != root) continue;
+    EXPECT_EQ(joined(target), matrix);
+  }
+}
+
+TEST_F(BlockTransfer, AGridComesBackWithOtherEntriesAndEndsTheOldHandles) {
+  Dice dice(2);
+  const int32_t root = ranks - 1, down = ranks >= 4 ? 2 : 1, across = ranks / down;
+  const Matrix before = Matrix::random(dice, 20, 25).summed(), after = Matrix::random(dice, 20, 25).summed();
+  const Owners rows = random_owners(dice, 20, down), cols = random_owners(dice, 25, across);
+  const auto my_part = [&](const Matrix& matrix) {
+    return matrix.part(owned_by(rows, rank / across), owned_by(cols, rank % across));
+  };
+  const BlocksHandle blocks =
+      split(to_csr(before).get(), Partition::from_owners(rows, down), Partition::from_owners(cols, across));
+  const mpimgr_csr* lent = block_of(blocks, 0, 0);
+  const CsrHandle mine(query(mpimgr_blocks_scatter_grid, world, blocks.get(), root));
+  EXPECT_EQ(mine ? from_csr(mine.get()) : Matrix(), rank < down * across ? my_part(before) : Matrix());
+  check(mpimgr_blocks_gather_grid(world, to_csr(my_part(after)).get(), root, blocks.get()));
+  EXPECT_EQ(mpimgr_csr_validate(lent), rank == root ? MPIMGR_ERR_HANDLE : MPIMGR_OK);
+  EXPECT_EQ(joined(blocks), rank == root ? after : before);
+}
+
+TEST_F(BlockTransfer, AFaultOnOneRankIsEveryonesAndChangesNothing) {
+  const int32_t last = ranks - 1;
+  const std::string on_last = "on rank " + std::to_string(last), gather = "mpimgr_blocks_gather_row: ";
+  const Matrix matrix{1, ranks, {{0, 0, 7}}}, good{1, 1, {{0, 0, 1}}};
+  const BlocksHandle blocks =
+      split(to_csr(matrix).get(), Partition::uniform(1, 1), Partition::uniform(ranks, ranks));
+  const auto with_last = [&](const CsrHandle& bad) {
+    return refusal(
+        mpimgr_blocks_gather_row(world, rank == last ? bad.get() : to_csr(good).get(), 0, 0, blocks.get()));
+  };
+  EXPECT_EQ(with_last(to_csr({1, 2, {}})),
+            gather + "block is 1 x 2 " + on_last + ", but block (0, " + std::to_string(last) + ") is 1 x 1");
+  EXPECT_EQ(with_last(to_csr({1, 1, {{0, 4, 1}}})),
+            gather + on_last + ", columns[0] is 4, but the matrix has 1 columns (index base 0)");
+  EXPECT_NE(with_last(to_csr(good, {.base = 1})).find(on_last), std::string::npos);
+  EXPECT_NE(with_last(nullptr).find(on_last), std::string::npos);
+  EXPECT_EQ(joined(blocks), matrix);
+
+  mpimgr_csr* mine = nullptr;
+  const BlocksHandle wide =
+      split(to_csr(matrix).get(), Partition::uniform(1, 2), Partition::uniform(ranks, ranks));
+  refusal(mpimgr_blocks_scatter_grid(world, wide.get(), last, &mine));
+  refusal(mpimgr_blocks_scatter_row(world, blocks.get(), 1, last, &mine));
+  refusal(mpimgr_blocks_scatter_row(world, blocks.get(), 0, ranks, &mine));
+  refusal(mpimgr_blocks_scatter_row(world, blocks.get(), 0, 0, rank == last ? nullptr : &mine));
+  refusal(mpimgr_blocks_scatter_row(world, nullptr, 0, last, &mine), MPIMGR_ERR_HANDLE);
+  if (ranks > 1) refusal(mpimgr_blocks_scatter_row(world, blocks.get(), 0, rank, &mine), MPIMGR_ERR_MISMATCH);
+  EXPECT_EQ(mine, nullptr);
+}
+
+TEST_F(BlockTransfer, RunningOutOfMemoryOnOneRankFailsAll) {
+  const BlocksHandle blocks = split(mpimgr::Csr<double>::generate("stencil", 3).handle(),
+                                    Partition::uniform(27, 1), Partition::uniform(27, ranks));
+  expect_shared_memory_errors([&] {
+    mpimgr_csr* mine = nullptr;
+    mpimgr_status status = mpimgr_blocks_scatter_row(world, blocks.get(), 0, 0, &mine);
+    if (status == MPIMGR_OK) status = mpimgr_blocks_gather_row(world, mine, 0, 0, blocks.get());
+    mpimgr_csr_free(&mine);
+    return status;
+  });
+}
+
+TEST_F(Placement, EveryStrategyGivesTheSerialPlanWhereverTheRowsWere) {
+  Dice dice(3);
+  for (int n = 0; n < 16; ++n) {
+    const Format format = Format::number(n);
+    const Matrix matrix = typed(Matrix::random(dice, n % 2 == 0 ? 8 : 70), format);
+    const CsrHandle whole = to_csr(matrix, format);
+    const Owners given = random_owners(dice, matrix.rows, ranks);
+    const Partition partition = Partition::from_owners(given, ranks);
+    std::vector<int64_t> all_cols(matrix.cols);
+    std::iota(all_cols.begin(), all_cols.end(), 0);
+    const CsrHandle mine = to_csr(matrix.part(owned_by(given, rank), all_cols),
+                                  {Format::number(rank).index, format.value, rank / 2 % 2});
+    MatrixHandle previous = scatter(whole.get(), 0, {.strategy = MPIMGR_PARTITION_GRID});
+    for (const int32_t strategy : strategies()) {
+      SCOPED_TRACE(testing::Message() << "matrix " << n << ", strategy " << strategy);
+      const mpimgr::Plan plan = plan_of(whole.get(), ranks, strategy);
+      mpimgr_matrix_options options{.strategy = strategy};
+      expect_as_planned(scatter(whole.get(), n % ranks, options), matrix, plan, (n + 1) % ranks);
+      previous.reset(query(mpimgr_matrix_repartition, previous.get(), &options));
+      expect_as_planned(previous, matrix, plan, 0);
+      if (strategy == MPIMGR_PARTITION_ROWS) continue;
+      options.rows = partition.handle();
+      expect_as_planned(MatrixHandle(query(mpimgr_matrix_from_rows, world, mine.get(), &options)), matrix,
+                        plan, 0);
+    }
+  }
+}
+
+TEST_F(Placement, TakesTheCallersOwnersAndMovesWholeVectorsByThem) {
+  Dice dice(4);
+  for (int n = 0; n < 12; ++n) {
+    const Matrix matrix = Matrix::random(dice, 40);
+    const mpimgr::Plan plan{Partition::from_owners(random_owners(dice, matrix.rows, ranks), ranks),
+                            Partition::from_owners(random_owners(dice, matrix.cols, ranks), ranks)};
+    const int32_t root = n % ranks;
+    const MatrixHandle placed =
+        scatter(to_csr(matrix).get(), root, {.rows = plan.rows.handle(), .cols = plan.cols.handle()});
+    expect_as_planned(placed, matrix, plan, root);
+
+    const std::vector<int64_t> indices = plan.cols.indices(rank);
+    std::vector<double> whole(rank == root ? matrix.cols : 0), back(whole.size()), local(indices.size());
+    std::iota(whole.begin(), whole.end(), 0);
+    check(mpimgr_matrix_scatter_vector(placed.get(), MPIMGR_COLS, whole.data(), local.data(), root));
+    check(mpimgr_matrix_gather_vector(placed.get(), MPIMGR_COLS, local.data(), back.data(), root));
+    EXPECT_EQ(local, std::vector<double>(indices.begin(), indices.end()));
+    EXPECT_EQ(back, whole);
+  }
+}
+
+TEST_F(Placement, MovesMatricesAndRowsLargerThanARound) {
+  constexpr int64_t cols = 150000;
+  std::vector<int32_t> offsets{0, 1, 1 + cols, 1 + 2 * cols}, columns(1 + 2 * cols);
+  std::iota(columns.begin() + 1, columns.begin() + 1 + cols, 0);
+  std::iota(columns.begin() + 1 + cols, columns.end(), 0);
+  std::vector<double> values(columns.size());
+  std::iota(values.begin(), values.end(), 1);
+  const auto csr = mpimgr::Csr<double>::wrap(3, cols, offsets, columns, values);
+  const MatrixHandle matrix = scatter(csr.handle(), ranks - 1, {.strategy = MPIMGR_PARTITION_GRID});
+  const mpimgr::Csr<double> back(query(mpimgr_matrix_gather, matrix.get(), MPIMGR_INT32, 0, 0));
+  if (rank != 0) return;
+  EXPECT_TRUE(std::equal(offsets.begin(), offsets.end(), back.offsets().begin()));
+  EXPECT_TRUE(std::equal(columns.begin(), columns.end(), back.columns().begin()));
+  EXPECT_TRUE(std::equal(values.begin(), values.end(), back.values().begin()));
+}
+
+TEST_F(Placement, ContiguousStrategiesHoldNothingOfTheGlobalSize) {
+  constexpr int64_t cols = int64_t{1} << 40;
+  Matrix matrix{9, cols, {}};
+  for (int64_t k = 0; k < 27; ++k) matrix.entries.push_back({k / 3, (k % 3) * (cols / 3) + k, 1.0 + k});
+  for (const int32_t strategy : {MPIMGR_PARTITION_ENTRIES, MPIMGR_PARTITION_GRID}) {
+    const MatrixHandle placed =
+        scatter(to_csr(matrix, {.index = MPIMGR_INT64}).get(), 0, {.strategy = strategy});
+    const CsrHandle back(query(mpimgr_matrix_gather, placed.get(), MPIMGR_INT64, 0, 0));
+    EXPECT_EQ(back ? from_csr(back.get()) : matrix, matrix);
+  }
+}
+
+TEST_F(Placement, BadOrDifferingOptionsFailOnAllRanks) {
+  const auto csr = mpimgr::Csr<double>::generate("stencil", 2);
+  const auto attempt = [&](const mpimgr_matrix_options& options) {
+    mpimgr_matrix* matrix = nullptr;
+    return mpimgr_matrix_scatter(world, csr.handle(), 0, &options, &matrix);
+  };
+  const Partition even = Partition::uniform(8, ranks), extra = Partition::uniform(8, ranks + 1),
+                  longer = Partition::uniform(9, ranks);
+  refusal(attempt({.strategy = 9}));
+  refusal(attempt({.rows = extra.handle()}));
+  refusal(attempt({.cols = longer.handle()}));
+  refusal(attempt({.rows = even.handle(), .strategy = MPIMGR_PARTITION_ENTRIES}));
+  refusal(attempt({.strategy = MPIMGR_PARTITION_GRID, .reproducible = 1}), MPIMGR_ERR_UNSUPPORTED);
+  if (ranks == 1) return;
+  const Partition own = Partition::from_owners(Owners(8, rank), ranks);
+  refusal(attempt({.strategy = rank % 2}), MPIMGR_ERR_MISMATCH);
+  refusal(attempt({.reproducible = rank % 2}), MPIMGR_ERR_MISMATCH);
+  refusal(attempt({.cols = rank == 0 ? even.handle() : nullptr}), MPIMGR_ERR_MISMATCH);
+  EXPECT_EQ(refusal(attempt({.rows = own.handle()}), MPIMGR_ERR_MISMATCH),
+            "mpimgr_matrix_scatter: options->rows on rank 1 is not the same as on rank 0");
+}
+
+TEST_F(Placement, RunningOutOfMemoryOnOneRankFailsAll) {
+  if (ranks > 4) GTEST_SKIP() << "slow, and nothing new";
+  const auto csr = mpimgr::Csr<double>::generate("stencil", 2);
+  for (const int32_t strategy : strategies()) {
+    const MatrixHandle grid = scatter(csr.handle(), 0, {.strategy = MPIMGR_PARTITION_GRID});
+    expect_shared_memory_errors([&] {
+      const mpimgr_matrix_options options{.strategy = strategy};
+      mpimgr_matrix* matrix = nullptr;
+      const mpimgr_status status = mpimgr_matrix_repartition(grid.get(), &options, &matrix);
+      mpimgr_matrix_free(&matrix);
+      return status;
+    });
+  }
+}
+
+}  // namespace
+}  // namespace sample
