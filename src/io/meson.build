@@ -1,3 +1,2 @@
-io_sources = files('entries.cpp', 'fields.cpp', 'header.cpp', 'lines.cpp', 'output.cpp', 'parser.cpp', 'printer.cpp',
-                   'reader.cpp', 'source.cpp')
-core_sources += io_sources
+core_sources += files('entries.cpp', 'fields.cpp', 'header.cpp', 'lines.cpp', 'output.cpp', 'parser.cpp', 'printer.cpp',
+                       'reader.cpp', 'source.cpp')

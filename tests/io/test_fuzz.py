@@ -16,7 +16,8 @@ def test_fuzzer_finds_nothing():
                source / "src/sparse/csr.cpp", source / "src/sparse/sorting.cpp"]
     (folder / "config.hpp").write_text("#define MPIMGR_HAVE_ARCHIVE 1\n#define MPIMGR_HAVE_OPENMP 0\n")
     harness.run("clang++-19", "-std=c++20", "-O1", "-g", "-fsanitize=fuzzer,address,undefined",
-                "-fno-sanitize-recover=all", f"-I{folder}", f"-I{source}/src", f"-I{source}/include", *sources,
+                "-fno-sanitize-recover=all", f"-I{folder}", f"-I{source}/src", f"-I{source}/include",
+                *sources,
                 "-larchive", "-o", folder / "fuzz", timeout=900)
     log = harness.run(folder / "fuzz", f"-max_total_time={seconds}", "-max_len=1000", "-timeout=60", "corpus",
                       cwd=folder, timeout=seconds + 300).stderr

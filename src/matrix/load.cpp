@@ -1,0 +1,97 @@
+#include "matrix/load.hpp"
+
+#include <unistd.h>
+
+#include "comm/typed.hpp"
+#include "matrix/assemble.hpp"
+#include "matrix/assemble_router.hpp"
+
+namespace mpimgr::core {
+namespace {
+
+class Ranks final : public io::Team {
+ public:
+  explicit Ranks(Comm& comm) : comm_(comm) {
+    core::together(comm, [&] { sum_ = find_reduction(MPIMGR_INT64, MPIMGR_SUM); });
+  }
+
+  int32_t rank() const override { return comm_.rank(); }
+  int32_t size() const override { return comm_.size(); }
+  int64_t memory() const override {
+    const int64_t node = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+    return std::min(memory_limit(), node / comm_.nodes().size);
+  }
+  void together(FunctionRef<void()> body) override { core::together(comm_, body); }
+  void broadcast(io::Header& header) override { bcast(comm_, &header, 1, 0); }
+  void sum(std::span<int64_t> values) override {
+    allreduce(comm_, values.data(), values.data(), std::ssize(values), sum_);
+  }
+  int64_t sum_before(int64_t value) override {
+    int64_t before = 0;
+    exscan(comm_, &value, &before, 1, sum_);
+    return before;
+  }
+
+ private:
+  Comm& comm_;
+  Reduction sum_;  // Found once, since finding it may allocate.
+};
+
+// This rank's rows of the file, or of its transpose if it is general.
+Csr collect(Comm& comm, io::Reader& reader, mpimgr_type value_type, const Partition& owners, bool transpose,
+            io::Progress progress) {
+  std::optional<Router> router;
+  together(comm, [&] {
+    const int64_t cols = transpose ? reader.header().rows : reader.header().cols;
+    router.emplace(comm, owners, cols, value_type, reader.even_share());
+  });
+  const auto take = [&](io::Batch& batch) {
+    if (transpose) std::swap(batch.rows, batch.cols);
+    router->add(batch);
+  };
+  reader.read(take, [&] { router->flush(); }, progress);
+  Csr local;
+  together(comm, [&] {
+    reader.settle(router->store(), [&](int64_t row) { return owners.global(comm.rank(), row); });
+    // The order in which duplicates arrive depends on the number of ranks, and their sum may not.
+    local = router->finish(Summation::by_value);
+  });
+  return local;
+}
+
+}  // namespace
+
+Rows load_rows(Comm& comm, const char* path, mpimgr_type value_type, const MatrixOptions& options,
+               io::Progress progress) {
+  Ranks ranks(comm);
+  io::Reader reader(ranks, path, value_type);
+  require_same(comm, value_type, "value_type");
+  check_options(comm, options, reader.header().rows, reader.header().cols);
+  Rows rows;
+  together(comm, [&] { rows.owners = collecting_owners(options, reader.header().rows, comm.size()); });
+  rows.local = collect(comm, reader, value_type, rows.owners, false, progress);
+  return rows;
+}
+
+void load_vector(Comm& comm, const char* path, mpimgr_type value_type, const Partition& owners,
+                 io::Progress progress, void* local) {
+  Ranks ranks(comm);
+  io::Reader reader(ranks, path, value_type);
+  const io::Header& header = reader.header();
+  const bool is_column = header.rows == owners.size() && header.cols == 1;
+  together(comm, [&] {
+    require(local != nullptr || owners.size(comm.rank()) == 0, "local is NULL");
+    if (is_column || (header.rows == 1 && header.cols == owners.size())) return;
+    fail(MPIMGR_ERR_FORMAT, path, ": line ", header.lines, ": expected a vector of length ", owners.size(),
+         ", but the file holds ", header.rows, " x ", header.cols);
+  });
+  const Csr column = collect(comm, reader, value_type, owners, !is_column, progress);
+  with_value_type(value_type, [&]<class V>(V) {
+    for (int64_t row = 0; row < column.rows(); ++row) {
+      const int64_t entry = column.offset(row);
+      static_cast<V*>(local)[row] = entry < column.offset(row + 1) ? column.values<V>()[entry] : V{};
+    }
+  });
+}
+
+}  // namespace mpimgr::core
