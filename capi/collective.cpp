@@ -209,6 +209,26 @@ mpimgr_status mpimgr_agree(mpimgr_comm* comm, mpimgr_status status, const char* 
   }
 }
 
+mpimgr_status mpimgr_refuse(mpimgr_comm* comm, int32_t blocking, mpimgr_status status, const char* message) {
+  const char* call = __func__;
+  try {
+    Comm& c = object(comm, "comm");
+    const auto refuse = [&](Arguments&) {
+      require(status != MPIMGR_OK, "status is MPIMGR_OK");
+      call = "";
+      fail(status, message != nullptr ? message : mpimgr_status_name(status));
+    };
+    if (blocking != 0) {
+      const Call scope(c, "a collective", refuse);
+    } else {
+      SplitCall().begin(c, "a collective", refuse);
+    }
+    fail(MPIMGR_ERR_INTERNAL, "the refusal was lost");
+  } catch (...) {
+    return record_failure(call);
+  }
+}
+
 mpimgr_status mpimgr_same_on_all_ranks(mpimgr_comm* comm, const void* data, int64_t count, mpimgr_type type,
                                        int32_t* same) {
   const auto validate = [&](Comm&, const Type& t) {

@@ -5,6 +5,7 @@ capi_sources = files(
   'buffer.cpp',
   'collective.cpp',
   'comm.cpp',
+  'exact.cpp',
   'handles.cpp',
   'message.cpp',
   'registry.cpp',

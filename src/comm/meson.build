@@ -4,6 +4,7 @@ core_sources += files(
   'collectives.cpp',
   'comm.cpp',
   'derive.cpp',
+  'exact.cpp',
   'gate.cpp',
   'info.cpp',
   'lifetime.cpp',

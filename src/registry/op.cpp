@@ -33,10 +33,7 @@ struct Ops {
 };
 
 // Never destroyed: ops are freed while the process exits.
-Ops& ops() {
-  static auto* const all = new Ops;
-  return *all;
-}
+Ops& ops = *new Ops;
 
 bool is_builtin(mpimgr_op id) { return id > 0 && id < builtin_op_limit; }
 
@@ -48,7 +45,7 @@ mpimgr_op add(const std::shared_ptr<Op>& op, const mpimgr_op_options& options) {
     op->identity.resize(op->only->size);
     pack(*op->only, options.identity, 1, op->identity.data());
   }
-  const mpimgr_op id = ops().user.add(op, options.name);
+  const mpimgr_op id = ops.user.add(op, options.name);
   op->release = options.release;  // Last, since a failed call leaves the context to the caller.
   return id;
 }
@@ -60,11 +57,9 @@ Op::~Op() {
   if (release != nullptr) release(context);
 }
 
-OpRef find_op(mpimgr_op id) {
-  return is_builtin(id) ? OpRef(OpRef(), &ops().builtin[id]) : ops().user.find(id);
-}
+OpRef find_op(mpimgr_op id) { return is_builtin(id) ? OpRef(OpRef(), &ops.builtin[id]) : ops.user.find(id); }
 
-mpimgr_op find_op_named(const std::string& name) { return ops().user.find(name); }
+mpimgr_op find_op_named(const std::string& name) { return ops.user.find(name); }
 
 mpimgr_op register_op(mpimgr_op_function function, void* context, const mpimgr_op_options& options) {
   require(function != nullptr, "function is NULL");
@@ -81,7 +76,7 @@ mpimgr_op register_native_op(MPI_Op native, const mpimgr_op_options& options) {
   for (mpimgr_op id = 1; id < builtin_op_limit; ++id) {
     if (native != predefined_op(id)) continue;
     make_builtin(*op, id);
-    return ops().user.add(op, options.name);
+    return ops.user.add(op, options.name);
   }
   int commutative = 0;
   check_mpi(MPI_Op_commutative(native, &commutative));
@@ -92,7 +87,7 @@ mpimgr_op register_native_op(MPI_Op native, const mpimgr_op_options& options) {
 
 void free_op(mpimgr_op id) {
   if (is_builtin(id)) fail(MPIMGR_ERR_ARGUMENT, "op is ", builtin_names[id], ", which is built in");
-  ops().user.remove(id);
+  ops.user.remove(id);
 }
 
 void require_fit(const Type& type, const Op& op) {

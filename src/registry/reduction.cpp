@@ -22,7 +22,7 @@ Reduction make_reduction(mpimgr_type type_id, mpimgr_op op_id) {
     std::tie(made.datatype, made.mpi_op) = callback_for(type, op);
   }
   if (is_builtin(type) && op_id < builtin_op_limit) {
-    const auto* kept = new Reduction(made);
+    const auto* kept = new (std::nothrow) Reduction(made);  // So a predefined pair cannot fail.
     const Reduction* none = nullptr;
     if (!builtin_reductions[type_id][op_id].compare_exchange_strong(none, kept)) delete kept;
   }

@@ -1,0 +1,161 @@
+// Shifting each term into an ExactSum is slow. So a long array's mantissas are first added up in bins, one
+// for each sign and exponent, and only the bins are shifted.
+#include "base/exact_arrays.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "base/checked.hpp"
+#include "base/threads.hpp"
+
+namespace mpimgr::core {
+namespace {
+
+using std::uint64_t;
+using Wide = unsigned __int128;
+
+// Zeroed bins; null if there are too few terms to repay them, or no memory.
+template <class Bins>
+std::unique_ptr<Bins> bins_for(int64_t terms) {
+  return std::unique_ptr<Bins>(terms > int64_t{sizeof(Bins)} / 64 ? new (std::nothrow) Bins() : nullptr);
+}
+
+// The sign and exponent field, which number the bins.
+template <class Real>
+constexpr std::size_t heads = 2 * (Decoded<Real>::special_field + 1);
+
+template <class Real>
+constexpr Decoded<Real> decode_head(std::size_t head) {
+  return Decoded<Real>(static_cast<typename Decoded<Real>::Bits>(head << Decoded<Real>::fraction_bits));
+}
+
+// A value's bits less its head's entry are its mantissa, subnormal or not.
+template <class Real>
+constexpr auto head_bits = [] {
+  std::array<uint64_t, heads<Real>> bits{};
+  for (std::size_t head = 0; head < bits.size(); ++head) {
+    bits[head] = (head << Decoded<Real>::fraction_bits) - decode_head<Real>(head).mantissa;
+  }
+  return bits;
+}();
+
+template <class Real>
+void add_values(const Real* values, int64_t count, int parts, ExactTotals<Real, 1>& totals) {
+  // Neighbours, which often share an exponent, go to different lanes so as not to wait for each other.
+  constexpr int lanes = 4;
+  std::array sums{totals.part(0), totals.part(parts - 1)};
+  int64_t binned = 0;
+  if (const auto bins = bins_for<std::array<std::array<uint64_t, lanes>, heads<Real>>>(count)) {
+    bool special = false;
+    const auto empty = [&](std::size_t head, int lane) {
+      const auto term = decode_head<Real>(head);
+      special = special || !term.finite();
+      sums[lane % 2].add(std::exchange((*bins)[head][lane], 0), term.exponent, term.negative);
+    };
+    for (; binned + lanes <= count; binned += lanes) {
+#pragma GCC unroll 4
+      for (int lane = 0; lane < lanes; ++lane) {
+        const uint64_t bits = std::bit_cast<typename Decoded<Real>::Bits>(values[binned + lane]);
+        const std::size_t head = bits >> Decoded<Real>::fraction_bits;
+        if (static_cast<int64_t>((*bins)[head][lane] += bits - head_bits<Real>[head]) < 0) [[unlikely]] {
+          empty(head, lane);
+        }
+      }
+    }
+    for (std::size_t head = 0; head < heads<Real>; ++head) {
+      const auto& bin = (*bins)[head];
+      if ((bin[0] | bin[1] | bin[2] | bin[3]) == 0) continue;
+      for (int lane = 0; lane < lanes; ++lane) empty(head, lane);
+    }
+    // A bin cannot tell Inf from NaN. What they added to the digits does not matter, as they override those.
+    for (int64_t i = 0; special && i < binned; ++i) {
+      if (!Decoded<Real>(values[i]).finite()) sums[i % 2].add(values[i]);
+    }
+  }
+  for (int64_t i = binned; i < count; ++i) sums[i % 2].add(values[i]);
+}
+
+void add_wide(ExactSum& sum, Wide mantissa, int exponent, bool negative) {
+  sum.add(static_cast<uint64_t>(mantissa), exponent, negative);
+  if (const auto high = static_cast<uint64_t>(mantissa >> 64)) sum.add(high, exponent + 64, negative);
+}
+
+// Calls add(mantissa, exponent, negative) for each finite x[i] y[i], or with `cross` for the terms of the
+// imaginary part: x[0] y[1] - x[1] y[0] + ...
+template <class Real, class Add>
+void for_each_product(const Real* x, const Real* y, int64_t count, int64_t cross, ExactSum& sum, Add add) {
+  for (int64_t i = 0; i < count; ++i) {
+    const Decoded<Real> a(x[i]), b(y[i ^ cross]);
+    const bool negative = (a.negative != b.negative) != ((i & cross) != 0);
+    if (a.finite() && b.finite()) [[likely]] {
+      add(Wide{a.mantissa} * b.mantissa, a.exponent + b.exponent, negative);
+    } else {
+      sum.add_special(a.is_nan() || b.is_nan() || a.mantissa == 0 || b.mantissa == 0, negative);
+    }
+  }
+}
+
+// A bin has room for 2^22 products.
+template <class Real>
+void add_products(const Real* x, const Real* y, int64_t count, bool cross, ExactSum sum) {
+  constexpr int lowest = ExactTotals<Real, 2>::lowest;
+  const auto bins = bins_for<std::array<std::array<Wide, 2>, heads<Real>>>(2 * count);
+  if (!bins) {
+    return for_each_product(x, y, count, cross, sum, [&](Wide mantissa, int exponent, bool negative) {
+      add_wide(sum, mantissa, exponent, negative);
+    });
+  }
+  for_each_product(x, y, count, cross, sum, [&bins = *bins](Wide mantissa, int exponent, bool negative) {
+    bins[exponent - lowest][negative ? 1 : 0] += mantissa;
+  });
+  for (int k = 0; k < std::ssize(*bins); ++k) {
+    const auto [positive, negative] = (*bins)[k];
+    if (positive != negative)
+      add_wide(sum, std::max(positive, negative) - std::min(positive, negative), lowest + k,
+               positive < negative);
+  }
+}
+
+// Calls add(first, count, totals) on blocks of the `reals`, which overflow neither a digit nor a bin.
+template <class Totals, class Add>
+Totals in_blocks(int64_t reals, int parts, Add add) {
+  constexpr int64_t longest = 1 << 21, grain = 1 << 17;
+  const int threads = threads_for(reals, grain);
+  const int64_t block = std::clamp<int64_t>(2 * divide_up(reals, 2 * threads), 2, longest);
+  Totals totals;
+  std::mutex mutex;
+  parallel_for(divide_up(reals, block), threads, [&](int64_t task) {
+    Totals partial;
+    add(task * block, std::min(block, reals - task * block), partial);
+    const std::lock_guard lock(mutex);
+    for (int part = 0; part < parts; ++part) totals.part(part).add(partial.part(part));
+  });
+  return totals;
+}
+
+}  // namespace
+
+template <class Real>
+ExactTotals<Real, 1> exact_total(const Real* values, int64_t count, int parts) {
+  return in_blocks<ExactTotals<Real, 1>>(
+      count * parts, parts,
+      [=](int64_t first, int64_t reals, auto& totals) { add_values(values + first, reals, parts, totals); });
+}
+
+template <class Real>
+ExactTotals<Real, 2> exact_products(const Real* x, const Real* y, int64_t count, int parts) {
+  return in_blocks<ExactTotals<Real, 2>>(
+      count * parts, parts, [=](int64_t first, int64_t reals, auto& totals) {
+        for (int part = 0; part < parts; ++part)
+          add_products(x + first, y + first, reals, part == 1, totals.part(part));
+      });
+}
+
+template ExactTotals<float, 1> exact_total(const float*, int64_t, int);
+template ExactTotals<double, 1> exact_total(const double*, int64_t, int);
+template ExactTotals<float, 2> exact_products(const float*, const float*, int64_t, int);
+template ExactTotals<double, 2> exact_products(const double*, const double*, int64_t, int);
+
+}  // namespace mpimgr::core
