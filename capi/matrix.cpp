@@ -127,6 +127,13 @@ mpimgr_status mpimgr_matrix_get_info(const mpimgr_matrix* matrix, mpimgr_matrix_
   });
 }
 
+mpimgr_status mpimgr_matrix_comm(const mpimgr_matrix* matrix, mpimgr_comm** out) {
+  return guard(__func__, [&] {
+    mpimgr_comm*& result = output(out);
+    result = make_handle<mpimgr_comm>(object(matrix, "matrix").comm().shared_from_this());
+  });
+}
+
 mpimgr_status mpimgr_matrix_partition(const mpimgr_matrix* matrix, int32_t side, mpimgr_partition** out) {
   return guard(__func__, [&] {
     mpimgr_partition*& result = output(out);

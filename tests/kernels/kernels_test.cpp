@@ -12,12 +12,12 @@
 #include "base/scalar.hpp"
 #include "kernels/local_matrix.hpp"
 #include "kernels/target.hpp"
+#include "support/numbers.hpp"
 
 namespace mpimgr::core {
 namespace {
 
-using Number = std::complex<double>;
-using Numbers = std::vector<Number>;
+using namespace numbers;
 
 // An array of any value type, which ends where an unreadable page begins.
 class Array {
@@ -30,25 +30,13 @@ class Array {
         pages_(static_cast<char*>(
             mmap(nullptr, room_ + page_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
     mprotect(pages_ + room_, page_, PROT_NONE);
-    with_value_type(type_, [&]<class V>(V) {
-      for (int64_t i = 0; i < count_; ++i) {
-        if constexpr (is_complex<V>) {
-          static_cast<V*>(data())[i] = V(numbers[i]);
-        } else {
-          static_cast<V*>(data())[i] = V(numbers[i].real());
-        }
-      }
-    });
+    std::ranges::copy(encode(type, numbers), static_cast<char*>(data()));
   }
   Array(const Array&) = delete;
   ~Array() { munmap(pages_, room_ + page_); }
 
   void* data() const { return pages_ + room_ - count_ * value_size(type_); }
-  Numbers numbers() const {
-    return with_value_type(type_, [&]<class V>(V) {
-      return Numbers(static_cast<V*>(data()), static_cast<V*>(data()) + count_);
-    });
-  }
+  Numbers numbers() const { return decode(type_, data(), count_); }
 
  private:
   mpimgr_type type_;
@@ -144,11 +132,10 @@ class Case {
 
   // Never zero.
   Numbers numbers(size_t count, int distinct = 4) {
-    const bool complex = type_ == MPIMGR_COMPLEX64 || type_ == MPIMGR_COMPLEX128;
     Numbers result(count);
     for (Number& number : result) {
       const auto draw = static_cast<int>(random_() % distinct);
-      number = {draw % 2 == 0 ? draw + 1.0 : -draw, complex ? draw % 3 + 1.0 : 0};
+      number = {draw % 2 == 0 ? draw + 1.0 : -draw, has_imaginary(type_) ? draw % 3 + 1.0 : 0};
     }
     return result;
   }
@@ -197,7 +184,7 @@ void for_each_case(const std::function<void(const Pattern&, mpimgr_type, Case&)>
     };
     for (const Pattern& pattern : patterns) {
       if (done.size() > 1 && !std::string_view(pattern.format).starts_with("slices")) continue;
-      for (const mpimgr_type type : {MPIMGR_FLOAT32, MPIMGR_FLOAT64, MPIMGR_COMPLEX64, MPIMGR_COMPLEX128})
+      for (const mpimgr_type type : value_types)
         run(pattern, type);
     }
     for (const Pattern& pattern : large_patterns) {
@@ -237,7 +224,7 @@ TEST(Formats, InfinityAndNaNReachOnlyTheRowsThatTouchThem) {
       const Numbers y(op == 'N' ? sample.rows : sample.cols);
       for (size_t i = 0; i < x.size(); i += 29) x[i].real(i % 2 == 0 ? INFINITY : NAN);
       const Numbers ours = sample.product(op, 1, 1, x, y), theirs = sample.expected(op, 1, 1, x, y);
-      const bool real = type == MPIMGR_FLOAT32 || type == MPIMGR_FLOAT64;
+      const bool real = !has_imaginary(type);
       int wrong = 0;
       for (size_t i = 0; i < y.size(); ++i) {
         const bool finite = std::isfinite(theirs[i].real()) && (real || std::isfinite(theirs[i].imag()));

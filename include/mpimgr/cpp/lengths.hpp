@@ -1,0 +1,43 @@
+// The C calls take bare pointers, so the lengths of ranges are checked on this side.
+#pragma once
+
+#include <mpimgr/c/collective.h>
+
+#include <initializer_list>
+#include <mpimgr/cpp/error.hpp>
+
+namespace mpimgr::detail {
+
+struct Length {
+  const char* name;
+  size_t actual;
+  int64_t expected;
+};
+
+// The message for the first wrong length; empty if there is none.
+inline std::string wrong_length(const char* call, std::initializer_list<Length> lengths) {
+  for (const Length& length : lengths) {
+    if (static_cast<int64_t>(length.actual) == length.expected) continue;
+    return std::string(call) + ": " + length.name + " has " + std::to_string(length.actual) + " elements, but needs " +
+           std::to_string(length.expected);
+  }
+  return {};
+}
+
+// Before a set-up call: a wrong length on one rank is an error on all.
+inline void agree_on_lengths(mpimgr_comm* comm, const char* call, std::initializer_list<Length> lengths) {
+  const std::string wrong = wrong_length(call, lengths);
+  check(mpimgr_agree(comm, wrong.empty() ? MPIMGR_OK : MPIMGR_ERR_ARGUMENT, wrong.c_str()));
+}
+
+// Around a call that adds no message of its own. With a wrong length, `call(false)` still makes it, with an
+// argument that the library refuses: if checking is on, the other ranks then fail too.
+template <class F>
+void call_with_lengths(const char* name, std::initializer_list<Length> lengths, F call) {
+  const std::string wrong = wrong_length(name, lengths);
+  const mpimgr_status status = call(wrong.empty());
+  if (!wrong.empty()) raise(MPIMGR_ERR_ARGUMENT, wrong);
+  check(status);
+}
+
+}  // namespace mpimgr::detail

@@ -1,0 +1,239 @@
+// A sparse matrix spread over ranks. c/matrix.h and c/file.h have the contracts; indices count from 0.
+#pragma once
+
+#include <mpimgr/c/matrix.h>
+
+#include <mpimgr/cpp/comm.hpp>
+#include <mpimgr/cpp/file.hpp>
+#include <mpimgr/cpp/lengths.hpp>
+#include <mpimgr/cpp/partition.hpp>
+#include <optional>
+#include <ranges>
+
+namespace mpimgr {
+
+enum class Operation : int32_t { plain = MPIMGR_PLAIN, transpose = MPIMGR_TRANSPOSE, adjoint = MPIMGR_ADJOINT };
+
+// In y = A x, y follows the rows and x the columns.
+enum class Side : int32_t { rows = MPIMGR_ROWS, cols = MPIMGR_COLS };
+
+// As mpimgr_matrix_options: {.strategy = Strategy::graph}
+struct MatrixOptions {
+  Strategy strategy = Strategy::rows;
+  bool reproducible = false;
+  std::optional<Partition> rows = {}, cols = {};
+};
+
+using MatrixInfo = mpimgr_matrix_info;
+
+// Value is float, double or a std::complex of those. It can be moved, not copied. Vectors are this rank's
+// slices, and their lengths are checked.
+template <class Value>
+class Matrix {
+ public:
+  using In = std::span<const Value>;
+  using Out = std::span<Value>;
+  using Vector = std::vector<Value>;
+
+  // Takes over a handle. ArgumentError if its values are not of type Value.
+  explicit Matrix(mpimgr_matrix* handle) : handle_(handle), comm_(detail::query(mpimgr_matrix_comm, handle)) {
+    const MatrixInfo now = info();
+    if (now.value_type != type_of<Value>()) throw ArgumentError("mpimgr::Matrix: the handle has another value type");
+    local_rows_ = now.local_rows;
+    local_cols_ = now.local_cols;
+  }
+
+  // Collective set-up. From a matrix on the root; elsewhere `csr` is not read.
+  template <class Index>
+  static Matrix scatter(const Comm& comm, const Csr<Value, Index>& csr, int32_t root = 0, const MatrixOptions& options = {}) {
+    return made(options, [&](auto... rest) { return mpimgr_matrix_scatter(comm.handle(), csr.handle(), root, rest...); });
+  }
+  // Collective set-up. From each rank's own rows, with global columns.
+  template <class Index>
+  static Matrix from_rows(const Comm& comm, const Csr<Value, Index>& csr, const MatrixOptions& options = {}) {
+    return made(options, [&](auto... rest) { return mpimgr_matrix_from_rows(comm.handle(), csr.handle(), rest...); });
+  }
+  // Collective set-up. From triplets that any rank gives for any row; those at one position are summed.
+  template <std::ranges::contiguous_range Indices>
+  static Matrix assemble(const Comm& comm, int64_t rows, int64_t cols, const Indices& row_indices,
+                         const Indices& col_indices, In values, const MatrixOptions& options = {}) {
+    const int64_t count = std::ssize(values);
+    detail::agree_on_lengths(comm.handle(), "Matrix::assemble",
+                             {{"row_indices", std::size(row_indices), count}, {"col_indices", std::size(col_indices), count}});
+    return made(options, [&](auto... rest) {
+      return mpimgr_matrix_assemble(comm.handle(), rows, cols, count, std::data(row_indices), std::data(col_indices),
+                                    values.data(), Csr<Value, std::ranges::range_value_t<Indices>>::index_type,
+                                    type_of<Value>(), 0, rest...);
+    });
+  }
+  // Collective set-up. From a Matrix Market file.
+  static Matrix load(const Comm& comm, const std::string& path, const MatrixOptions& options = {}, const ReadOptions& reading = {}) {
+    return made(options, [&](auto* given, auto** out) {
+      return mpimgr_matrix_load(comm.handle(), path.c_str(), type_of<Value>(), given, reading.get(), out);
+    });
+  }
+  // Collective set-up. The same matrix, spread in another way.
+  Matrix repartition(const MatrixOptions& options) const {
+    return made(options, [&](auto... rest) { return mpimgr_matrix_repartition(handle(), rest...); });
+  }
+
+  // These are local.
+  mpimgr_matrix* handle() const { return handle_.get(); }
+  const Comm& comm() const { return comm_; }
+  MatrixInfo info() const {
+    MatrixInfo info{};
+    info.size = sizeof info;
+    check(mpimgr_matrix_get_info(handle(), &info));
+    return info;
+  }
+  int64_t rows() const { return info().rows; }
+  int64_t cols() const { return info().cols; }
+  int64_t entries() const { return info().entries; }
+  int64_t local_rows() const { return local_rows_; }
+  int64_t local_cols() const { return local_cols_; }
+  // This rank's slice of a vector on that side, filled with one value.
+  Vector vector(Side side, Value value = {}) const { return Vector(length(side), value); }
+  Partition partition(Side side) const {
+    return Partition(detail::query(mpimgr_matrix_partition, handle(), id(side)));
+  }
+  // The global index of each element of that slice.
+  std::vector<int64_t> owned(Side side) const {
+    std::vector<int64_t> indices(length(side));
+    check(mpimgr_matrix_owned(handle(), id(side), 0, indices.data()));
+    return indices;
+  }
+
+  // Collective. y = A x.
+  void multiply(In x, Out y) const {
+    detail::call_with_lengths("Matrix::multiply", {{"x", x.size(), local_cols_}, {"y", y.size(), local_rows_}}, [&](bool right) {
+      return mpimgr_matrix_multiply(handle(), right ? x.data() : nullptr, right ? y.data() : nullptr);
+    });
+  }
+  Vector multiply(In x) const {
+    Vector y = vector(Side::rows);
+    multiply(x, y);
+    return y;
+  }
+  // Collective. y = alpha op(A) x + beta y, for `vectors` vectors that lie one after another.
+  void apply(Operation operation, Value alpha, In x, Value beta, Out y, int64_t vectors = 1) const {
+    const bool plain = operation == Operation::plain;
+    const auto total = [&](Side side) { return static_cast<int64_t>(static_cast<uint64_t>(vectors) * length(side)); };
+    detail::call_with_lengths(
+        "Matrix::apply",
+        {{"x", x.size(), total(plain ? Side::cols : Side::rows)}, {"y", y.size(), total(plain ? Side::rows : Side::cols)}},
+        [&](bool right) {
+          return mpimgr_matrix_apply(handle(), id(operation), vectors, &alpha, right ? x.data() : nullptr, &beta,
+                                     right ? y.data() : nullptr);
+        });
+  }
+  // Collective. op(A) x.
+  Vector apply(Operation operation, In x) const {
+    Vector y = vector(operation == Operation::plain ? Side::rows : Side::cols);
+    apply(operation, 1, x, 0, y);
+    return y;
+  }
+
+  // Collective. The sum of conj(x[i]) y[i].
+  Value dot(In x, In y, Side side = Side::rows) const {
+    Value result{};
+    detail::call_with_lengths("Matrix::dot", {{"x", x.size(), length(side)}, {"y", y.size(), length(side)}}, [&](bool right) {
+      return mpimgr_matrix_dot(handle(), id(side), x.data(), y.data(), right ? &result : nullptr);
+    });
+    return result;
+  }
+  // Collective. The Euclidean norm.
+  double norm(In x, Side side = Side::rows) const {
+    double result = 0;
+    detail::call_with_lengths("Matrix::norm", {{"x", x.size(), length(side)}}, [&](bool right) {
+      return mpimgr_matrix_norm(handle(), id(side), x.data(), right ? &result : nullptr);
+    });
+    return result;
+  }
+  // Collective. <x|A|x>.
+  Value expectation(In x) const {
+    Value result{};
+    detail::call_with_lengths("Matrix::expectation", {{"x", x.size(), local_cols_}}, [&](bool right) {
+      return mpimgr_matrix_expectation(handle(), x.data(), right ? &result : nullptr);
+    });
+    return result;
+  }
+
+  // Collective set-up. New values for this rank's entries, in the order of local_csr().
+  void update(In values) { check(mpimgr_matrix_update(handle(), values.data(), std::ssize(values))); }
+  // Collective set-up. Entry (i, i) of each owned row.
+  Vector diagonal() const {
+    Vector result = vector(Side::rows);
+    check(mpimgr_matrix_diagonal(handle(), result.data()));
+    return result;
+  }
+
+  // Collective set-up. This rank's slice of the root's whole vector.
+  Vector scatter_vector(Side side, In whole, int32_t root = 0) const {
+    detail::agree_on_lengths(comm_.handle(), "Matrix::scatter_vector",
+                             {{"whole", comm_.rank() == root ? whole.size() : 0, whole_length(side, root)}});
+    Vector local = vector(side);
+    check(mpimgr_matrix_scatter_vector(handle(), id(side), whole.data(), local.data(), root));
+    return local;
+  }
+  // Collective set-up. The whole vector on the root; empty elsewhere.
+  Vector gather_vector(Side side, In local, int32_t root = 0) const {
+    detail::agree_on_lengths(comm_.handle(), "Matrix::gather_vector", {{"local", local.size(), length(side)}});
+    Vector whole(whole_length(side, root));
+    check(mpimgr_matrix_gather_vector(handle(), id(side), local.data(), whole.data(), root));
+    return whole;
+  }
+  // Collective set-up. The whole matrix on the root; elsewhere a Csr that tests false.
+  template <class Index = int32_t>
+  Csr<Value, Index> gather(int32_t root = 0) const {
+    return Csr<Value, Index>(detail::query(mpimgr_matrix_gather, handle(), Csr<Value, Index>::index_type, 0, root));
+  }
+
+  // Local. A copy of this rank's entries, with global columns.
+  template <class Index = int32_t>
+  Csr<Value, Index> local_csr(int32_t base = 0) const {
+    return Csr<Value, Index>(detail::query(mpimgr_matrix_local_csr, handle(), Csr<Value, Index>::index_type, base));
+  }
+  // Local. The diagonal and the off-diagonal part, for PETSc's MatCreateMPIAIJWithSplitArrays.
+  template <class Index = int32_t>
+  std::pair<Csr<Value, Index>, Csr<Value, Index>> split_csr() const {
+    mpimgr_csr *diagonal = nullptr, *off_diagonal = nullptr;
+    check(mpimgr_matrix_split_csr(handle(), Csr<Value, Index>::index_type, &diagonal, &off_diagonal));
+    return {Csr<Value, Index>(diagonal), Csr<Value, Index>(off_diagonal)};
+  }
+
+  // These are collective set-up calls on Matrix Market files.
+  void write(const std::string& path) const { check(mpimgr_matrix_write(handle(), path.c_str())); }
+  Vector read_vector(Side side, const std::string& path, const ReadOptions& reading = {}) const {
+    Vector local = vector(side);
+    check(mpimgr_matrix_read_vector(handle(), id(side), path.c_str(), reading.get(), local.data()));
+    return local;
+  }
+  void write_vector(Side side, In local, const std::string& path) const {
+    detail::agree_on_lengths(comm_.handle(), "Matrix::write_vector", {{"local", local.size(), length(side)}});
+    check(mpimgr_matrix_write_vector(handle(), id(side), local.data(), path.c_str()));
+  }
+
+ private:
+  template <class Enum>
+  static int32_t id(Enum value) {
+    return static_cast<int32_t>(value);
+  }
+  // make(&options, &out) is a C call.
+  template <class Make>
+  static Matrix made(const MatrixOptions& options, Make make) {
+    const mpimgr_matrix_options given{sizeof(mpimgr_matrix_options), options.rows ? options.rows->handle() : nullptr,
+                                      options.cols ? options.cols->handle() : nullptr, id(options.strategy),
+                                      options.reproducible ? 1 : 0};
+    mpimgr_matrix* handle = nullptr;
+    check(make(&given, &handle));
+    return Matrix(handle);
+  }
+  int64_t length(Side side) const { return side == Side::rows ? local_rows_ : local_cols_; }
+  int64_t whole_length(Side side, int32_t root) const { return comm_.rank() != root ? 0 : side == Side::rows ? rows() : cols(); }
+
+  detail::Owned<mpimgr_matrix, mpimgr_matrix_free> handle_;
+  Comm comm_;
+  int64_t local_rows_ = 0, local_cols_ = 0;
+};
+
+}  // namespace mpimgr
