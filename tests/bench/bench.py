@@ -10,7 +10,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="./run bench", formatter_class=argparse.RawDescriptionHelpFormatter,
         epilog="parts:\n" + "\n".join(f"  {name:12} {part.__doc__}" for name, part in parts.items()) +
-        "\n\nMPIMGR_BENCH_PREFIX is a command to put before each launch, such as 'chrt -r 1'.")
+        "\n\nMPIMGR_BENCH_MATRICES is a folder of small .mtx files to measure too."
+        "\nMPIMGR_BENCH_PREFIX is a command to put before each launch, such as 'chrt -r 1'.")
     parser.add_argument("part", nargs="*", help="the parts to run; by default, all")
     names = parser.parse_args().part or list(parts)
     for name in names:

@@ -1,4 +1,5 @@
 """What the benchmark's parts share: the peers, builds on the peers' MPI, and bound launches."""
+import itertools
 import json
 import os
 import shutil
@@ -44,8 +45,9 @@ def build(name: str, target: str) -> Path:
 def launch(name: str, ranks: int, command: Sequence[object], threads: int = 1,
            env: Optional[Mapping[str, str]] = None) -> list[dict[str, Any]]:
     """Runs a command on bound ranks. Each line it prints is a JSON object; they are returned."""
-    words = [*os.environ.get("MPIMGR_BENCH_PREFIX", "").split(), peer(name) / "bin/mpiexec", "-n", ranks,
-             "-bind-to", f"core:{threads}", *command]
+    words = [peer(name) / "bin/mpiexec", "-n", ranks, "-bind-to", f"core:{threads}", *command]
+    if ranks * threads <= (os.cpu_count() or 1):
+        words = [*os.environ.get("MPIMGR_BENCH_PREFIX", "").split(), *words]
     output = subprocess.run(
         [str(word) for word in words], check=True, stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, text=True,
         env={**os.environ, "OMP_NUM_THREADS": str(threads), "UCX_NET_DEVICES": "lo", "FI_TCP_IFACE": "lo",
@@ -65,6 +67,6 @@ def verdict(ratio: float, *, at_least: Optional[float] = None, at_most: Optional
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Prints a Markdown table."""
     print(f"\n{title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(f"{float(f'{cell:.3g}'):g}" if isinstance(cell, float) else str(cell)
                                 for cell in row) + " |", flush=True)
