@@ -22,6 +22,13 @@ mpimgr_status mpimgr_exchange_create(mpimgr_comm* comm, const mpimgr_partition* 
   });
 }
 
+mpimgr_status mpimgr_exchange_comm(const mpimgr_exchange* exchange, mpimgr_comm** out) {
+  return guard(__func__, [&] {
+    mpimgr_comm*& result = output(out);
+    result = make_handle<mpimgr_comm>(object(exchange, "exchange").exchange().comm().shared_from_this());
+  });
+}
+
 mpimgr_status mpimgr_exchange_sizes(const mpimgr_exchange* exchange, int64_t* owned, int64_t* ghosts) {
   return guard(__func__, [&] {
     const Exchange& plan = object(exchange, "exchange").exchange();

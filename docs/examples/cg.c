@@ -21,7 +21,8 @@ static mpimgr_matrix* laplacian(mpimgr_comm* world, int64_t first, int64_t rows)
   static double values[5 * unknowns];
   int64_t entries = 0;
   for (int64_t i = first; i < first + rows; ++i) {
-    const int64_t near[] = {i - side, i % side > 0 ? i - 1 : -1, i, i % side < side - 1 ? i + 1 : -1, i + side};
+    const int64_t near[] = {i - side, i % side > 0 ? i - 1 : -1, i, i % side < side - 1 ? i + 1 : -1,
+                            i + side};
     for (int k = 0; k < 5; ++k) {
       if (near[k] < 0 || near[k] >= unknowns) continue;
       columns[entries] = near[k];
@@ -33,7 +34,8 @@ static mpimgr_matrix* laplacian(mpimgr_comm* world, int64_t first, int64_t rows)
   mpimgr_csr* csr;
   mpimgr_matrix* a;
   const mpimgr_matrix_options options = {.size = sizeof options, .reproducible = 1};
-  check(mpimgr_csr_wrap(rows, unknowns, entries, offsets, columns, values, MPIMGR_INT64, MPIMGR_FLOAT64, 0, &csr));
+  check(mpimgr_csr_wrap(rows, unknowns, entries, offsets, columns, values, MPIMGR_INT64, MPIMGR_FLOAT64, 0,
+                        &csr));
   check(mpimgr_matrix_from_rows(world, csr, &options, &a));
   check(mpimgr_csr_free(&csr));
   return a;

@@ -30,13 +30,15 @@ mpimgr::Matrix<double> hamiltonian(const mpimgr::Comm& world) {
   return mpimgr::Matrix<double>::assemble(world, states, states, rows, cols, values);
 }
 
-// The least eigenvalue of a tridiagonal matrix, by bisection: it is below a shift that gives a negative pivot.
+// The least eigenvalue of a tridiagonal matrix, by bisection: it is below a shift that gives a negative
+// pivot.
 double least_eigenvalue(const std::vector<double>& diagonal, const std::vector<double>& beside) {
   double low = -spins, high = spins;
   while (high - low > 1e-12) {
     const double shift = (low + high) / 2;
     double pivot = 1;
-    for (size_t i = 0; i < diagonal.size() && pivot > 0; ++i) pivot = diagonal[i] - shift - beside[i] * beside[i] / pivot;
+    for (size_t i = 0; i < diagonal.size() && pivot > 0; ++i)
+      pivot = diagonal[i] - shift - beside[i] * beside[i] / pivot;
     (pivot > 0 ? low : high) = shift;
   }
   return low;

@@ -34,31 +34,6 @@ Wide<V> local_dot(const V* x, const V* y, int64_t count) {
   return parts[0];
 }
 
-template <class R>
-double real_norm(const Matrix& matrix, const R* x, int64_t count) {
-  Comm& comm = matrix.comm();
-  const auto squares = [&](const R* values) -> double {
-    if (!matrix.reproducible()) return allreduce(comm, local_dot(values, values, count), MPIMGR_SUM);
-    R sum = 0;
-    exact_dot(comm, values, values, count, type_id<R>, &sum);
-    return sum;
-  };
-  using Limits = std::numeric_limits<R>;
-  const double sum = squares(x);
-  if (std::isnan(sum) || (sum >= Limits::min() / Limits::epsilon() && sum <= Limits::max()))
-    return std::sqrt(sum);
-
-  R largest = 0;
-  for (const R value : std::span(x, count)) largest = std::max(largest, std::abs(value));
-  largest = allreduce(comm, largest, MPIMGR_MAX);
-  if (largest == 0 || std::isinf(largest)) return largest;
-  const int exponent = std::ilogb(largest);
-  Buffer<R> scaled;
-  together(comm, [&] { scaled.resize(count); });
-  for (int64_t k = 0; k < count; ++k) scaled[k] = std::scalbn(x[k], -exponent);
-  return std::scalbn(std::sqrt(squares(scaled.data())), exponent);
-}
-
 }  // namespace
 
 void dot(const Matrix& matrix, int64_t count, const void* x, const void* y, void* result) {
@@ -70,9 +45,15 @@ void dot(const Matrix& matrix, int64_t count, const void* x, const void* y, void
 }
 
 double norm(const Matrix& matrix, int64_t count, const void* x) {
-  return with_value_type(matrix.value_type(), [&]<class V>(V) {
-    return real_norm(matrix, static_cast<const RealOf<V>*>(x), is_complex<V> ? 2 * count : count);
-  });
+  if (!matrix.reproducible()) {
+    const double squares = with_value_type(matrix.value_type(), [&]<class V>(V) {
+      const auto* reals = static_cast<const RealOf<V>*>(x);
+      return allreduce(matrix.comm(), local_dot(reals, reals, is_complex<V> ? 2 * count : count), MPIMGR_SUM);
+    });
+    using Limits = std::numeric_limits<double>;
+    if (squares >= Limits::min() / Limits::epsilon() && squares <= Limits::max()) return std::sqrt(squares);
+  }
+  return exact_norm(matrix.comm(), x, count, matrix.value_type());
 }
 
 void expectation(Matrix& matrix, const void* x, void* result) {

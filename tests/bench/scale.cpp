@@ -1,5 +1,5 @@
-// scale MATRIX: what a scatter and one multiply cost in messages, bytes and memory. The counts come from MPI's
-// profiling interface and the memory from the kernel, so none is the library's own word.
+// scale MATRIX: what a scatter and one multiply cost in messages, bytes and memory. The counts come from
+// MPI's profiling interface and the memory from the kernel, so none is the library's own word.
 #include <malloc.h>
 
 #include <fstream>
@@ -37,10 +37,11 @@ double resident() {
 
 }  // namespace
 
-#define COUNT_MESSAGE(call, Data, Count)                                                                      \
-  extern "C" int MPI_##call(Data* data, Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, MPI_Request* request) { \
-    count_message(double(count), type);                                                                       \
-    return PMPI_##call(data, count, type, rank, tag, comm, request);                                          \
+#define COUNT_MESSAGE(call, Data, Count)                                                                  \
+  extern "C" int MPI_##call(Data* data, Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, \
+                            MPI_Request* request) {                                                       \
+    count_message(double(count), type);                                                                   \
+    return PMPI_##call(data, count, type, rank, tag, comm, request);                                      \
   }
 // NOLINTBEGIN(bugprone-macro-parentheses)
 COUNT_MESSAGE(Isend, const void, int)
@@ -53,7 +54,8 @@ COUNT_MESSAGE(Irecv_c, void, MPI_Count)
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
 
-extern "C" int MPI_Allreduce(const void* send, void* recv, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
+extern "C" int MPI_Allreduce(const void* send, void* recv, int count, MPI_Datatype type, MPI_Op op,
+                             MPI_Comm comm) {
   collectives += 1;
   return PMPI_Allreduce(send, recv, count, type, op, comm);
 }
@@ -74,7 +76,8 @@ int main(int /*argc*/, char** argv) {
 
   std::vector<std::pair<std::string, double>> figures;
   const auto note_traffic = [&](const std::string& phase) {
-    figures.insert(figures.end(), {{phase + "_messages", std::exchange(messages, 0)}, {phase + "_bytes", std::exchange(bytes, 0)},
+    figures.insert(figures.end(), {{phase + "_messages", std::exchange(messages, 0)},
+                                   {phase + "_bytes", std::exchange(bytes, 0)},
                                    {phase + "_allreduces", std::exchange(collectives, 0)}});
   };
   const double before = resident();

@@ -10,3 +10,4 @@ foreach path : run_command('sh', '-c', 'ls ../../docs/examples/*.c ../../docs/ex
          workdir: meson.current_build_dir(), timeout: 120)
   endforeach
 endforeach
+script_tests += {'name': 'cg-history', 'script': files('test_cg.py'), 'depends': examples['cg-c']}

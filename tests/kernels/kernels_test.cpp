@@ -184,8 +184,7 @@ void for_each_case(const std::function<void(const Pattern&, mpimgr_type, Case&)>
     };
     for (const Pattern& pattern : patterns) {
       if (done.size() > 1 && !std::string_view(pattern.format).starts_with("slices")) continue;
-      for (const mpimgr_type type : value_types)
-        run(pattern, type);
+      for (const mpimgr_type type : value_types) run(pattern, type);
     }
     for (const Pattern& pattern : large_patterns) {
       if (done.size() == 1) run(pattern, MPIMGR_COMPLEX128);

@@ -19,7 +19,8 @@ struct Mesh {
     if (seed % 2 == 1) std::ranges::sort(owners);
     partition = mpimgr::Partition::from_owners(owners, world.size());
     for (int rank = 0; rank < std::max(world.size() - 1, 1); ++rank) {
-      for (size_t k = 0; k < owners.size(); ++k) wanted[rank].push_back(seed % 4 == 1 ? k : random() % owners.size());
+      for (size_t k = 0; k < owners.size(); ++k)
+        wanted[rank].push_back(seed % 4 == 1 ? k : random() % owners.size());
     }
   }
 
@@ -55,7 +56,8 @@ TEST_F(Exchanges, ReduceCombinesGhostsInRankOrder) {
   for (unsigned seed = 0; seed < 4; ++seed) {
     const Mesh mesh(world, seed);
     mpimgr::Exchange plan(world, mesh.partition, mesh.wanted[world.rank()]);
-    std::vector<uint64_t> sums(plan.owned(), 5), appended = sums, all_sums(mesh.partition.size(), 5), all_appended = all_sums;
+    std::vector<uint64_t> sums(plan.owned(), 5), appended = sums, all_sums(mesh.partition.size(), 5),
+                                                 all_appended = all_sums;
     for (int rank = 0; rank < world.size(); ++rank) {
       for (const int64_t i : mesh.wanted[rank]) {
         all_sums[i] += rank + 1;
@@ -69,7 +71,8 @@ TEST_F(Exchanges, ReduceCombinesGhostsInRankOrder) {
     plan.end();
     const std::vector<int64_t> owned = mesh.partition.indices(world.rank());
     int wrong = 0;
-    for (size_t i = 0; i < owned.size(); ++i) wrong += sums[i] != all_sums[owned[i]] || appended[i] != all_appended[owned[i]];
+    for (size_t i = 0; i < owned.size(); ++i)
+      wrong += sums[i] != all_sums[owned[i]] || appended[i] != all_appended[owned[i]];
     EXPECT_EQ(wrong, 0);
   }
 }
@@ -96,7 +99,8 @@ TEST_F(Exchanges, AGhostOutOfRangeOnOneRankIsAnErrorOnAll) {
   const auto owners = mpimgr::Partition::uniform(10, world.size());
   const std::vector<int64_t> ghosts{1, world.rank() == last ? 11 : 10};
   mpimgr_exchange* plan = nullptr;
-  EXPECT_EQ(mpimgr_exchange_create(world.handle(), owners.handle(), ghosts.data(), 2, 1, &plan), MPIMGR_ERR_ARGUMENT);
+  EXPECT_EQ(mpimgr_exchange_create(world.handle(), owners.handle(), ghosts.data(), 2, 1, &plan),
+            MPIMGR_ERR_ARGUMENT);
   EXPECT_EQ(mpimgr_last_error(), "mpimgr_exchange_create: ghosts[1] is 11 on rank " + std::to_string(last) +
                                      ", but owners has 10 indices (index base 1)");
 }
@@ -107,7 +111,8 @@ TEST_F(Exchanges, CheckingCatchesDifferentTypesMatricesAndLengths) {
   const std::vector<int64_t> next{(world.rank() + 1) % world.size()};
   mpimgr::Exchange plan(world, mpimgr::Partition::uniform(world.size(), world.size()), next);
   int64_t owned = 1, ghost = 7;
-  mpimgr::check(mpimgr_exchange_begin_copy(plan.handle(), &owned, &ghost, odd_one ? MPIMGR_FLOAT64 : MPIMGR_INT64));
+  mpimgr::check(
+      mpimgr_exchange_begin_copy(plan.handle(), &owned, &ghost, odd_one ? MPIMGR_FLOAT64 : MPIMGR_INT64));
   EXPECT_THROW(plan.end(), mpimgr::MismatchError);
   EXPECT_EQ(ghost, 7);
 

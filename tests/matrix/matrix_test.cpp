@@ -18,7 +18,9 @@ class Matrices : public testing::Test {
 };
 using Exchanges = Matrices;
 
-bool contains(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
+bool contains(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
 
 bool has_metis() { return contains(mpimgr::library_info().features, "metis"); }
 

@@ -12,7 +12,8 @@ using Matrix = mpimgr::Matrix<double>;
 using Vector = std::vector<double>;
 
 std::vector<Strategy> whole_row_strategies() {
-  return has_metis() ? std::vector{Strategy::rows, Strategy::entries, Strategy::graph} : std::vector{Strategy::rows, Strategy::entries};
+  return has_metis() ? std::vector{Strategy::rows, Strategy::entries, Strategy::graph}
+                     : std::vector{Strategy::rows, Strategy::entries};
 }
 
 Vector wavy(int64_t count) {
@@ -39,7 +40,8 @@ double largest_difference(const Matrix& a, const Vector& x, const Vector& whole_
   const Vector y = a.multiply(a.scatter_vector(Side::cols, x));
   const std::vector<int64_t> rows = a.owned(Side::rows);
   double largest = 0;
-  for (size_t i = 0; i < y.size(); ++i) largest = std::fmax(largest, std::isnan(y[i]) ? INFINITY : std::abs(y[i] - whole_y[rows[i]]));
+  for (size_t i = 0; i < y.size(); ++i)
+    largest = std::fmax(largest, std::isnan(y[i]) ? INFINITY : std::abs(y[i] - whole_y[rows[i]]));
   return largest;
 }
 
@@ -85,7 +87,9 @@ TEST_F(Matrices, ReproducibleOnesHaveTheBitsOfASerialLoop) {
     const Csr csr = Csr::generate(kind, size);
     const Vector x = wavy(csr.cols()), y = plain_product(csr, x);
     for (const Strategy strategy : whole_row_strategies()) {
-      EXPECT_EQ(largest_difference(Matrix::scatter(world, csr, last, {.strategy = strategy, .reproducible = true}), x, y), 0);
+      EXPECT_EQ(largest_difference(
+                    Matrix::scatter(world, csr, last, {.strategy = strategy, .reproducible = true}), x, y),
+                0);
     }
   }
 }
@@ -93,12 +97,15 @@ TEST_F(Matrices, ReproducibleOnesHaveTheBitsOfASerialLoop) {
 TEST_F(Matrices, ReproducibleOnesSumDuplicatesWhateverTheirOrderAndRank) {
   Vector values{1e16, 1, -1e16, 0.1, 3}, sums;
   const std::vector<int32_t> zeros(values.size()), offsets{0, 5};
-  for (int trial = 0; trial < 8; ++trial, std::ranges::rotate(values, values.begin() + 2), std::swap(values[0], values[1])) {
-    const auto mine = std::span(values).subspan(5 * world.rank() / world.size(),
-                                                5 * (world.rank() + 1) / world.size() - 5 * world.rank() / world.size());
+  for (int trial = 0; trial < 8;
+       ++trial, std::ranges::rotate(values, values.begin() + 2), std::swap(values[0], values[1])) {
+    const auto mine =
+        std::span(values).subspan(5 * world.rank() / world.size(),
+                                  5 * (world.rank() + 1) / world.size() - 5 * world.rank() / world.size());
     const auto indices = std::span(zeros).first(mine.size());
-    for (const Matrix& a : {Matrix::assemble(world, 1, 1, indices, indices, mine, {.reproducible = true}),
-                            Matrix::scatter(world, Csr::wrap(1, 1, offsets, zeros, values), last, {.reproducible = true})}) {
+    for (const Matrix& a :
+         {Matrix::assemble(world, 1, 1, indices, indices, mine, {.reproducible = true}),
+          Matrix::scatter(world, Csr::wrap(1, 1, offsets, zeros, values), last, {.reproducible = true})}) {
       sums.push_back(a.expectation(a.vector(Side::cols, 1)));
     }
   }
@@ -107,7 +114,8 @@ TEST_F(Matrices, ReproducibleOnesSumDuplicatesWhateverTheirOrderAndRank) {
 
 TEST_F(Matrices, WhatCannotBeReproducibleIsRefused) {
   const Csr csr = Csr::generate("fem", 2);
-  EXPECT_THROW(Matrix::scatter(world, csr, 0, {.strategy = Strategy::grid, .reproducible = true}), mpimgr::UnsupportedError);
+  EXPECT_THROW(Matrix::scatter(world, csr, 0, {.strategy = Strategy::grid, .reproducible = true}),
+               mpimgr::UnsupportedError);
   const Matrix a = Matrix::scatter(world, csr, 0, {.reproducible = true});
   EXPECT_THROW(a.apply(mpimgr::Operation::transpose, a.vector(Side::rows)), mpimgr::UnsupportedError);
 }
@@ -115,7 +123,8 @@ TEST_F(Matrices, WhatCannotBeReproducibleIsRefused) {
 TEST_F(Matrices, NormsSurviveOverflowAndUnderflowOfTheSquares) {
   for (const bool reproducible : {false, true}) {
     const Matrix a = Matrix::scatter(world, Csr(4, 4), 0, {.reproducible = reproducible});
-    for (const double value : {0.0, 1e-200, 1e200, double(INFINITY)}) EXPECT_DOUBLE_EQ(a.norm(a.vector(Side::rows, -value)), 2 * value);
+    for (const double value : {0.0, 1e-200, 1e200, double(INFINITY)})
+      EXPECT_DOUBLE_EQ(a.norm(a.vector(Side::rows, -value)), 2 * value);
     EXPECT_TRUE(std::isnan(a.norm(a.vector(Side::rows, NAN))));
   }
 }
@@ -123,7 +132,9 @@ TEST_F(Matrices, NormsSurviveOverflowAndUnderflowOfTheSquares) {
 TEST_F(Matrices, BadArraysGiveOneErrorOnAllRanks) {
   const auto message = [&](std::vector<int32_t> offsets, std::vector<int32_t> columns, Strategy strategy) {
     const Vector values(columns.size(), 1);
-    return error_of([&] { Matrix::scatter(world, Csr::wrap(4, 10, offsets, columns, values), last, {.strategy = strategy}); });
+    return error_of([&] {
+      Matrix::scatter(world, Csr::wrap(4, 10, offsets, columns, values), last, {.strategy = strategy});
+    });
   };
   for (const Strategy strategy : {Strategy::rows, Strategy::grid}) {
     EXPECT_EQ(message({0, 2, 4, 6, 8}, {0, 1, 2, 3, 4, 5, 6, 12}, strategy),
@@ -144,9 +155,11 @@ TEST_F(Matrices, BadVectorsAreRefused) {
   Vector x = a.vector(Side::cols), longer(x.size() + 1);
   EXPECT_TRUE(contains(error_of([&] { a.multiply(x, x); }), "x and y overlap"));
   EXPECT_TRUE(contains(error_of([&] { a.multiply(x, longer); }), " elements, but needs "));
-  EXPECT_TRUE(contains(error_of([&] { a.gather_vector(Side::cols, world.rank() == last ? longer : x); }), "local has"));
-  EXPECT_TRUE(contains(error_of([&] { a.update(Vector(a.info().local_entries + (world.rank() == last ? 1 : 0))); }),
-                       ", but rank " + std::to_string(last) + " has"));
+  EXPECT_TRUE(contains(error_of([&] { a.gather_vector(Side::cols, world.rank() == last ? longer : x); }),
+                       "local has"));
+  EXPECT_TRUE(
+      contains(error_of([&] { a.update(Vector(a.info().local_entries + (world.rank() == last ? 1 : 0))); }),
+               ", but rank " + std::to_string(last) + " has"));
 }
 
 TEST_F(Matrices, MoreColumnsThan32BitsCanCountWork) {
@@ -154,11 +167,13 @@ TEST_F(Matrices, MoreColumnsThan32BitsCanCountWork) {
   const std::vector<int64_t> rows{0, 0, 1, 2}, columns{3, cols - 1, 2'147'483'648, 4'294'967'299};
   const size_t given = world.rank() == last ? 4 : 0;
   const std::vector<float> values{1, 10, 100, 1000};
-  const auto a = mpimgr::Matrix<float>::assemble(world, 3, cols, std::span(rows).first(given), std::span(columns).first(given),
-                                                 std::span(values).first(given));
+  const auto a =
+      mpimgr::Matrix<float>::assemble(world, 3, cols, std::span(rows).first(given),
+                                      std::span(columns).first(given), std::span(values).first(given));
   // Only the pages that are written take memory.
   const size_t bytes = a.local_cols() * sizeof(float);
-  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* pages =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   ASSERT_NE(pages, MAP_FAILED);
   const std::span x(static_cast<float*>(pages), a.local_cols());
   const mpimgr::Partition owners = a.partition(Side::cols);
@@ -166,7 +181,8 @@ TEST_F(Matrices, MoreColumnsThan32BitsCanCountWork) {
     if (owners.owner(columns[k]) == world.rank()) x[owners.local(columns[k])] = float(k + 2);
   }
   const std::vector<float> expected{32, 400, 5000};
-  EXPECT_EQ(a.gather_vector(Side::rows, a.multiply(x), last), world.rank() == last ? expected : std::vector<float>());
+  EXPECT_EQ(a.gather_vector(Side::rows, a.multiply(x), last),
+            world.rank() == last ? expected : std::vector<float>());
   munmap(pages, bytes);
   EXPECT_LT(a.info().bytes, 10'000);
   EXPECT_THROW(a.local_csr<int32_t>(), mpimgr::ArgumentError);
@@ -176,9 +192,11 @@ TEST_F(Matrices, ThousandsLiveAtOnceAndAreFreedInAnyOrder) {
   if (world.size() != 3) return;
   const std::vector<int32_t> offsets{0, 1, 2, 3}, columns{2, 0, 1};
   std::vector<Matrix> matrices;
-  for (int i = 0; i < 5000; ++i) matrices.push_back(Matrix::scatter(world, Csr::wrap(3, 3, offsets, columns, Vector(3, i)), i % 3));
+  for (int i = 0; i < 5000; ++i)
+    matrices.push_back(Matrix::scatter(world, Csr::wrap(3, 3, offsets, columns, Vector(3, i)), i % 3));
   int wrong = 0;
-  for (int i = 0; i < 5000; ++i) wrong += matrices[i].multiply(Vector{i + 0.5 * world.rank()})[0] != i * (i + 0.5 * columns[world.rank()]);
+  for (int i = 0; i < 5000; ++i)
+    wrong += matrices[i].multiply(Vector{i + 0.5 * world.rank()})[0] != i * (i + 0.5 * columns[world.rank()]);
   EXPECT_EQ(wrong, 0);
   std::ranges::shuffle(matrices, std::mt19937(world.rank()));
   while (!matrices.empty()) matrices.pop_back();
@@ -188,7 +206,8 @@ TEST_F(Matrices, OneOutlivesItsCommunicatorAndLeavesItsReceivesAlone) {
   mpimgr::Comm comm = world.dup();
   const Matrix a = Matrix::scatter(comm, Csr::generate("stencil", 3));
   int received = 0;
-  mpimgr_request* request = mpimgr::detail::query(mpimgr_irecv, comm.handle(), &received, 1, MPIMGR_INT32, MPIMGR_ANY_SOURCE, MPIMGR_ANY_TAG);
+  mpimgr_request* request = mpimgr::detail::query(mpimgr_irecv, comm.handle(), &received, 1, MPIMGR_INT32,
+                                                  MPIMGR_ANY_SOURCE, MPIMGR_ANY_TAG);
   comm = {};
   EXPECT_EQ(a.expectation(a.vector(Side::cols, 1)), 27 * 27 - 7 * 7 * 7);
   a.comm().send(77, (world.rank() + 1) % world.size());

@@ -55,15 +55,18 @@ class Trial {
   mpimgr_matrix* scatter(const mpimgr_matrix_options& options) {
     const int root = below(world_.size());
     const auto csr = rows_of(mpimgr::Partition::uniform(rows, 1).indices(0));
-    return mpimgr::detail::query(mpimgr_matrix_scatter, world_.handle(), world_.rank() == root ? csr.get() : nullptr, root, &options);
+    return mpimgr::detail::query(mpimgr_matrix_scatter, world_.handle(),
+                                 world_.rank() == root ? csr.get() : nullptr, root, &options);
   }
 
   mpimgr_matrix* from_rows(const mpimgr_matrix_options& options) {
     std::vector<int32_t> owners(rows);
     for (int32_t& owner : owners) owner = below(world_.size());
     std::ranges::sort(owners);
-    const auto mine = options.rows != nullptr ? kept_[0] : mpimgr::Partition::from_owners(owners, world_.size());
-    return mpimgr::detail::query(mpimgr_matrix_from_rows, world_.handle(), rows_of(mine.indices(world_.rank())).get(), &options);
+    const auto mine =
+        options.rows != nullptr ? kept_[0] : mpimgr::Partition::from_owners(owners, world_.size());
+    return mpimgr::detail::query(mpimgr_matrix_from_rows, world_.handle(),
+                                 rows_of(mine.indices(world_.rank())).get(), &options);
   }
 
   mpimgr_matrix* assemble(const mpimgr_matrix_options& options) {
@@ -75,8 +78,9 @@ class Trial {
       js.push_back(entry.col);
       values.push_back(entry.value);
     }
-    return mpimgr::detail::query(mpimgr_matrix_assemble, world_.handle(), rows, cols, std::ssize(values), narrowed(is).data(),
-                                 narrowed(js).data(), encode(type, values).data(), index_type_, type, base_, &options);
+    return mpimgr::detail::query(mpimgr_matrix_assemble, world_.handle(), rows, cols, std::ssize(values),
+                                 narrowed(is).data(), narrowed(js).data(), encode(type, values).data(),
+                                 index_type_, type, base_, &options);
   }
 
   mpimgr_type type;
@@ -103,7 +107,8 @@ class Trial {
     for (const int64_t index : indices) {
       const int64_t wide = index + base_;
       const auto narrow = static_cast<int32_t>(wide);
-      const auto* bytes = index_type_ == MPIMGR_INT32 ? reinterpret_cast<const char*>(&narrow) : reinterpret_cast<const char*>(&wide);
+      const auto* bytes = index_type_ == MPIMGR_INT32 ? reinterpret_cast<const char*>(&narrow)
+                                                      : reinterpret_cast<const char*>(&wide);
       raw.insert(raw.end(), bytes, bytes + (index_type_ == MPIMGR_INT32 ? 4 : 8));
     }
     return raw;
@@ -121,8 +126,9 @@ class Trial {
       offsets.push_back(std::ssize(columns));
     }
     arrays_ = {narrowed(offsets), narrowed(columns), encode(type, values)};
-    return OwnedCsr(mpimgr::detail::query(mpimgr_csr_wrap, std::ssize(chosen), cols, std::ssize(columns), arrays_[0].data(),
-                                          arrays_[1].data(), arrays_[2].data(), index_type_, type, base_));
+    return OwnedCsr(mpimgr::detail::query(mpimgr_csr_wrap, std::ssize(chosen), cols, std::ssize(columns),
+                                          arrays_[0].data(), arrays_[1].data(), arrays_[2].data(),
+                                          index_type_, type, base_));
   }
 
   const mpimgr::Comm& world_;
@@ -156,7 +162,8 @@ Numbers slices(const Numbers& whole, const Indices& owned, int64_t vectors = 1) 
 }
 
 // Calls entry(row, column, value) for a CSR of 64-bit indices and base 0, whose rows must be sorted.
-void for_entries(const mpimgr_csr* csr, mpimgr_type type, const std::function<void(int64_t, int64_t, Number)>& entry) {
+void for_entries(const mpimgr_csr* csr, mpimgr_type type,
+                 const std::function<void(int64_t, int64_t, Number)>& entry) {
   int64_t rows = 0, count = 0;
   const void *offsets = nullptr, *columns = nullptr, *raw = nullptr;
   mpimgr::check(mpimgr_csr_validate(csr));
@@ -189,9 +196,11 @@ void check_product(Trial& t, mpimgr_matrix* a, int32_t op) {
       after[v * out + i] = alpha * sum + (beta == 0.0 ? 0 : beta * before[v * out + i]);
     }
   }
-  const Indices xs = owned_by(a, plain ? MPIMGR_COLS : MPIMGR_ROWS), ys = owned_by(a, plain ? MPIMGR_ROWS : MPIMGR_COLS);
+  const Indices xs = owned_by(a, plain ? MPIMGR_COLS : MPIMGR_ROWS),
+                ys = owned_by(a, plain ? MPIMGR_ROWS : MPIMGR_COLS);
   Raw y = encode(t.type, slices(before, ys, vectors));
-  mpimgr::check(mpimgr_matrix_apply(a, op, vectors, encode(t.type, {alpha}).data(), encode(t.type, slices(x, xs, vectors)).data(),
+  mpimgr::check(mpimgr_matrix_apply(a, op, vectors, encode(t.type, {alpha}).data(),
+                                    encode(t.type, slices(x, xs, vectors)).data(),
                                     encode(t.type, {beta}).data(), y.data()));
   EXPECT_EQ(decode(t.type, y), slices(after, ys, vectors)) << "operation " << op;
 }
@@ -212,14 +221,16 @@ void check_entries(Trial& t, mpimgr_matrix* a, const mpimgr::Comm& world) {
   }
 
   Numbers diagonal;
-  for (const int64_t i : owned_by(a, MPIMGR_ROWS)) diagonal.push_back(i < t.cols ? t.dense[i * t.cols + i] : 0);
+  for (const int64_t i : owned_by(a, MPIMGR_ROWS))
+    diagonal.push_back(i < t.cols ? t.dense[i * t.cols + i] : 0);
   Raw found = encode(t.type, Numbers(diagonal.size(), NAN));
   mpimgr::check(mpimgr_matrix_diagonal(a, found.data()));
   EXPECT_EQ(decode(t.type, found), diagonal);
 }
 
 void check_split(const Trial& t, const mpimgr_matrix* a, const mpimgr::Comm& world, bool on_grid) {
-  const Indices rows = owned_by(a, MPIMGR_ROWS), cols = owned_by(a, MPIMGR_COLS), renumbered = world.allgatherv(cols);
+  const Indices rows = owned_by(a, MPIMGR_ROWS), cols = owned_by(a, MPIMGR_COLS),
+                renumbered = world.allgatherv(cols);
   mpimgr_csr *first = nullptr, *second = nullptr;
   const mpimgr_status status = mpimgr_matrix_split_csr(a, MPIMGR_INT64, &first, &second);
   const OwnedCsr diagonal(first), off_diagonal(second);
@@ -246,16 +257,21 @@ void check_vectors(Trial& t, mpimgr_matrix* a) {
   for (int64_t i = 0; i < t.cols; ++i) {
     dot += std::conj(x[i]) * y[i];
     squares += std::norm(x[i]);
-    for (int64_t j = 0; j < t.cols && t.rows == t.cols; ++j) expectation += std::conj(x[i]) * t.dense[i * t.cols + j] * x[j];
+    for (int64_t j = 0; j < t.cols && t.rows == t.cols; ++j)
+      expectation += std::conj(x[i]) * t.dense[i * t.cols + j] * x[j];
   }
   Raw result(size_of(t.type));
-  mpimgr::check(mpimgr_matrix_dot(a, MPIMGR_COLS, mine.data(), encode(t.type, slices(y, owned)).data(), result.data()));
+  mpimgr::check(
+      mpimgr_matrix_dot(a, MPIMGR_COLS, mine.data(), encode(t.type, slices(y, owned)).data(), result.data()));
   EXPECT_EQ(decode(t.type, result)[0], dot);
-  EXPECT_EQ(mpimgr::detail::query(mpimgr_matrix_norm, a, MPIMGR_COLS, mine.data()), std::sqrt(squares.real()));
+  EXPECT_EQ(mpimgr::detail::query(mpimgr_matrix_norm, a, MPIMGR_COLS, mine.data()),
+            std::sqrt(squares.real()));
 
   const mpimgr::Comm comm(mpimgr::detail::query(mpimgr_matrix_comm, a));
-  const bool same_owners = t.rows == t.cols && comm.allreduce(owned == owned_by(a, MPIMGR_ROWS), mpimgr::land);
-  EXPECT_EQ(mpimgr_matrix_expectation(a, mine.data(), result.data()), same_owners ? MPIMGR_OK : MPIMGR_ERR_ARGUMENT);
+  const bool same_owners =
+      t.rows == t.cols && comm.allreduce(owned == owned_by(a, MPIMGR_ROWS), mpimgr::land);
+  EXPECT_EQ(mpimgr_matrix_expectation(a, mine.data(), result.data()),
+            same_owners ? MPIMGR_OK : MPIMGR_ERR_ARGUMENT);
   if (same_owners) {
     EXPECT_EQ(decode(t.type, result)[0], expectation);
   }
@@ -265,7 +281,8 @@ void check_vectors(Trial& t, mpimgr_matrix* a) {
 void update(Trial& t, mpimgr_matrix* a) {
   Numbers values;
   const OwnedCsr local(mpimgr::detail::query(mpimgr_matrix_local_csr, a, MPIMGR_INT64, 0));
-  for_entries(local.get(), t.type, [&](int64_t, int64_t, Number value) { values.push_back(1.0 - 2.0 * value); });
+  for_entries(local.get(), t.type,
+              [&](int64_t, int64_t, Number value) { values.push_back(1.0 - 2.0 * value); });
   mpimgr::check(mpimgr_matrix_update(a, encode(t.type, values).data(), std::ssize(values)));
   for (size_t k = 0; k < t.dense.size(); ++k) t.dense[k] = t.stored[k] ? 1.0 - 2.0 * t.dense[k] : 0;
 }

@@ -13,10 +13,13 @@ using Number = std::complex<double>;
 using Numbers = std::vector<Number>;
 using Raw = std::vector<char>;
 
-inline constexpr mpimgr_type value_types[] = {MPIMGR_FLOAT32, MPIMGR_FLOAT64, MPIMGR_COMPLEX64, MPIMGR_COMPLEX128};
+inline constexpr mpimgr_type value_types[] = {MPIMGR_FLOAT32, MPIMGR_FLOAT64, MPIMGR_COMPLEX64,
+                                              MPIMGR_COMPLEX128};
 
 inline bool has_imaginary(mpimgr_type type) { return type == MPIMGR_COMPLEX64 || type == MPIMGR_COMPLEX128; }
-inline size_t real_size(mpimgr_type type) { return type == MPIMGR_FLOAT32 || type == MPIMGR_COMPLEX64 ? 4 : 8; }
+inline size_t real_size(mpimgr_type type) {
+  return type == MPIMGR_FLOAT32 || type == MPIMGR_COMPLEX64 ? 4 : 8;
+}
 inline size_t size_of(mpimgr_type type) { return real_size(type) * (has_imaginary(type) ? 2 : 1); }
 
 inline Raw encode(mpimgr_type type, const Numbers& values) {
@@ -42,6 +45,8 @@ inline Numbers decode(mpimgr_type type, const void* raw, size_t count) {
   return values;
 }
 
-inline Numbers decode(mpimgr_type type, const Raw& raw) { return decode(type, raw.data(), raw.size() / size_of(type)); }
+inline Numbers decode(mpimgr_type type, const Raw& raw) {
+  return decode(type, raw.data(), raw.size() / size_of(type));
+}
 
 }  // namespace numbers

@@ -15,6 +15,9 @@ MPIMGR_API mpimgr_status mpimgr_exchange_create(mpimgr_comm* comm, const mpimgr_
                                                 const int64_t* ghosts, int64_t count, int32_t index_base,
                                                 mpimgr_exchange** out);
 
+/* Local. Another handle to the communicator that the plan was made on. The caller frees it. */
+MPIMGR_API mpimgr_status mpimgr_exchange_comm(const mpimgr_exchange* exchange, mpimgr_comm** out);
+
 /* Local. The lengths of this rank's owned and ghost arrays; either output may be NULL. */
 MPIMGR_API mpimgr_status mpimgr_exchange_sizes(const mpimgr_exchange* exchange, int64_t* owned,
                                                int64_t* ghosts);

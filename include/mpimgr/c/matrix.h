@@ -79,8 +79,8 @@ MPIMGR_API mpimgr_status mpimgr_matrix_free(mpimgr_matrix** matrix);
 /* Local. Sizes, balance and storage. */
 MPIMGR_API mpimgr_status mpimgr_matrix_get_info(const mpimgr_matrix* matrix, mpimgr_matrix_info* info);
 
-/* Local. Another handle to the communicator that the matrix was made on, even if the first has been freed. The
- * caller frees it. */
+/* Local. Another handle to the communicator that the matrix was made on, even if the first has been freed.
+ * The caller frees it. */
 MPIMGR_API mpimgr_status mpimgr_matrix_comm(const mpimgr_matrix* matrix, mpimgr_comm** out);
 
 /* Local. Who owns the rows (MPIMGR_ROWS) or the columns (MPIMGR_COLS). The caller frees the partition. */

@@ -15,7 +15,9 @@ class Exchange {
  public:
   // Collective set-up. `ghosts` are the global indices that this rank wants.
   Exchange(const Comm& comm, const Partition& owners, std::span<const int64_t> ghosts)
-      : handle_(detail::query(mpimgr_exchange_create, comm.handle(), owners.handle(), ghosts.data(), std::ssize(ghosts), 0)) {
+      : handle_(detail::query(mpimgr_exchange_create, comm.handle(), owners.handle(), ghosts.data(),
+                              std::ssize(ghosts), 0)),
+        comm_(detail::query(mpimgr_exchange_comm, handle())) {
     check(mpimgr_exchange_sizes(handle(), &owned_, &ghosts_));
   }
 
@@ -28,32 +30,34 @@ class Exchange {
   template <FlatRange Owned, FlatRange Ghosts>
     requires std::ranges::borrowed_range<Owned> && Fillable<Ghosts>
   void begin_copy(Owned&& owned, Ghosts&& ghosts) {
-    begin("Exchange::begin_copy", owned, ghosts, [&](mpimgr_type type) {
-      return mpimgr_exchange_begin_copy(handle(), std::data(owned), std::data(ghosts), type);
-    });
+    const mpimgr_type type = checked_type("Exchange::begin_copy", owned, ghosts);
+    check(mpimgr_exchange_begin_copy(handle(), std::data(owned), std::data(ghosts), type));
   }
   // Collective, without waiting. Starts combining the ghosts into their owners' values, by a built-in op or
   // an Op.
   template <FlatRange Ghosts, FlatRange Owned, class O = OpId>
     requires std::ranges::borrowed_range<Ghosts> && Fillable<Owned>
   void begin_reduce(Ghosts&& ghosts, Owned&& owned, const O& op = sum) {
-    begin("Exchange::begin_reduce", owned, ghosts, [&](mpimgr_type type) {
-      return mpimgr_exchange_begin_reduce(handle(), std::data(ghosts), std::data(owned), type, op.id());
-    });
+    const mpimgr_type type = checked_type("Exchange::begin_reduce", owned, ghosts);
+    check(mpimgr_exchange_begin_reduce(handle(), std::data(ghosts), std::data(owned), type, op.id()));
   }
   // Waits for this rank's neighbours, and completes what was begun.
   void end() { check(mpimgr_exchange_end(handle())); }
 
  private:
-  template <class Owned, class Ghosts, class F>
-  void begin(const char* name, const Owned& owned, const Ghosts& ghosts, F call) {
+  template <class Owned, class Ghosts>
+  mpimgr_type checked_type(const char* call, const Owned& owned, const Ghosts& ghosts) const {
     using Element = detail::Element<Owned>;
-    static_assert(std::same_as<Element, detail::Element<Ghosts>>, "mpimgr: the arguments' element types differ");
-    detail::call_with_lengths(name, {{"owned", std::size(owned), owned_}, {"ghosts", std::size(ghosts), ghosts_}},
-                              [&](bool right) { return call(right ? type_of<Element>() : 0); });
+    static_assert(std::same_as<Element, detail::Element<Ghosts>>,
+                  "mpimgr: the arguments' element types differ");
+    detail::require_lengths(comm_.handle(), call,
+                            {{"owned", std::size(owned), owned_}, {"ghosts", std::size(ghosts), ghosts_}},
+                            false);
+    return type_of<Element>();
   }
 
   detail::Owned<mpimgr_exchange, mpimgr_exchange_free> handle_;
+  Comm comm_;
   int64_t owned_ = 0, ghosts_ = 0;
 };
 

@@ -18,8 +18,8 @@ struct Length {
 inline std::string wrong_length(const char* call, std::initializer_list<Length> lengths) {
   for (const Length& length : lengths) {
     if (static_cast<int64_t>(length.actual) == length.expected) continue;
-    return std::string(call) + ": " + length.name + " has " + std::to_string(length.actual) + " elements, but needs " +
-           std::to_string(length.expected);
+    return std::string(call) + ": " + length.name + " has " + std::to_string(length.actual) +
+           " elements, but needs " + std::to_string(length.expected);
   }
   return {};
 }
@@ -30,14 +30,11 @@ inline void agree_on_lengths(mpimgr_comm* comm, const char* call, std::initializ
   check(mpimgr_agree(comm, wrong.empty() ? MPIMGR_OK : MPIMGR_ERR_ARGUMENT, wrong.c_str()));
 }
 
-// Around a call that adds no message of its own. With a wrong length, `call(false)` still makes it, with an
-// argument that the library refuses: if checking is on, the other ranks then fail too.
-template <class F>
-void call_with_lengths(const char* name, std::initializer_list<Length> lengths, F call) {
-  const std::string wrong = wrong_length(name, lengths);
-  const mpimgr_status status = call(wrong.empty());
-  if (!wrong.empty()) raise(MPIMGR_ERR_ARGUMENT, wrong);
-  check(status);
+// Before a call that adds no message of its own: a wrong length fails other ranks only if checking is on.
+inline void require_lengths(mpimgr_comm* comm, const char* call, std::initializer_list<Length> lengths,
+                            bool blocking = true) {
+  const std::string wrong = wrong_length(call, lengths);
+  if (!wrong.empty()) raise(mpimgr_refuse(comm, blocking ? 1 : 0, MPIMGR_ERR_ARGUMENT, wrong.c_str()));
 }
 
 }  // namespace mpimgr::detail

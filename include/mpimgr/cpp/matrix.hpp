@@ -12,7 +12,11 @@
 
 namespace mpimgr {
 
-enum class Operation : int32_t { plain = MPIMGR_PLAIN, transpose = MPIMGR_TRANSPOSE, adjoint = MPIMGR_ADJOINT };
+enum class Operation : int32_t {
+  plain = MPIMGR_PLAIN,
+  transpose = MPIMGR_TRANSPOSE,
+  adjoint = MPIMGR_ADJOINT
+};
 
 // In y = A x, y follows the rows and x the columns.
 enum class Side : int32_t { rows = MPIMGR_ROWS, cols = MPIMGR_COLS };
@@ -38,36 +42,43 @@ class Matrix {
   // Takes over a handle. ArgumentError if its values are not of type Value.
   explicit Matrix(mpimgr_matrix* handle) : handle_(handle), comm_(detail::query(mpimgr_matrix_comm, handle)) {
     const MatrixInfo now = info();
-    if (now.value_type != type_of<Value>()) throw ArgumentError("mpimgr::Matrix: the handle has another value type");
+    if (now.value_type != type_of<Value>())
+      throw ArgumentError("mpimgr::Matrix: the handle has another value type");
     local_rows_ = now.local_rows;
     local_cols_ = now.local_cols;
   }
 
   // Collective set-up. From a matrix on the root; elsewhere `csr` is not read.
   template <class Index>
-  static Matrix scatter(const Comm& comm, const Csr<Value, Index>& csr, int32_t root = 0, const MatrixOptions& options = {}) {
-    return made(options, [&](auto... rest) { return mpimgr_matrix_scatter(comm.handle(), csr.handle(), root, rest...); });
+  static Matrix scatter(const Comm& comm, const Csr<Value, Index>& csr, int32_t root = 0,
+                        const MatrixOptions& options = {}) {
+    return made(options, [&](auto... rest) {
+      return mpimgr_matrix_scatter(comm.handle(), csr.handle(), root, rest...);
+    });
   }
   // Collective set-up. From each rank's own rows, with global columns.
   template <class Index>
   static Matrix from_rows(const Comm& comm, const Csr<Value, Index>& csr, const MatrixOptions& options = {}) {
-    return made(options, [&](auto... rest) { return mpimgr_matrix_from_rows(comm.handle(), csr.handle(), rest...); });
+    return made(options,
+                [&](auto... rest) { return mpimgr_matrix_from_rows(comm.handle(), csr.handle(), rest...); });
   }
   // Collective set-up. From triplets that any rank gives for any row; those at one position are summed.
   template <std::ranges::contiguous_range Indices>
   static Matrix assemble(const Comm& comm, int64_t rows, int64_t cols, const Indices& row_indices,
                          const Indices& col_indices, In values, const MatrixOptions& options = {}) {
     const int64_t count = std::ssize(values);
-    detail::agree_on_lengths(comm.handle(), "Matrix::assemble",
-                             {{"row_indices", std::size(row_indices), count}, {"col_indices", std::size(col_indices), count}});
+    detail::agree_on_lengths(
+        comm.handle(), "Matrix::assemble",
+        {{"row_indices", std::size(row_indices), count}, {"col_indices", std::size(col_indices), count}});
     return made(options, [&](auto... rest) {
-      return mpimgr_matrix_assemble(comm.handle(), rows, cols, count, std::data(row_indices), std::data(col_indices),
-                                    values.data(), Csr<Value, std::ranges::range_value_t<Indices>>::index_type,
-                                    type_of<Value>(), 0, rest...);
+      return mpimgr_matrix_assemble(
+          comm.handle(), rows, cols, count, std::data(row_indices), std::data(col_indices), values.data(),
+          Csr<Value, std::ranges::range_value_t<Indices>>::index_type, type_of<Value>(), 0, rest...);
     });
   }
   // Collective set-up. From a Matrix Market file.
-  static Matrix load(const Comm& comm, const std::string& path, const MatrixOptions& options = {}, const ReadOptions& reading = {}) {
+  static Matrix load(const Comm& comm, const std::string& path, const MatrixOptions& options = {},
+                     const ReadOptions& reading = {}) {
     return made(options, [&](auto* given, auto** out) {
       return mpimgr_matrix_load(comm.handle(), path.c_str(), type_of<Value>(), given, reading.get(), out);
     });
@@ -105,9 +116,8 @@ class Matrix {
 
   // Collective. y = A x.
   void multiply(In x, Out y) const {
-    detail::call_with_lengths("Matrix::multiply", {{"x", x.size(), local_cols_}, {"y", y.size(), local_rows_}}, [&](bool right) {
-      return mpimgr_matrix_multiply(handle(), right ? x.data() : nullptr, right ? y.data() : nullptr);
-    });
+    require("Matrix::multiply", {{"x", x.size(), local_cols_}, {"y", y.size(), local_rows_}});
+    check(mpimgr_matrix_multiply(handle(), x.data(), y.data()));
   }
   Vector multiply(In x) const {
     Vector y = vector(Side::rows);
@@ -117,14 +127,12 @@ class Matrix {
   // Collective. y = alpha op(A) x + beta y, for `vectors` vectors that lie one after another.
   void apply(Operation operation, Value alpha, In x, Value beta, Out y, int64_t vectors = 1) const {
     const bool plain = operation == Operation::plain;
-    const auto total = [&](Side side) { return static_cast<int64_t>(static_cast<uint64_t>(vectors) * length(side)); };
-    detail::call_with_lengths(
-        "Matrix::apply",
-        {{"x", x.size(), total(plain ? Side::cols : Side::rows)}, {"y", y.size(), total(plain ? Side::rows : Side::cols)}},
-        [&](bool right) {
-          return mpimgr_matrix_apply(handle(), id(operation), vectors, &alpha, right ? x.data() : nullptr, &beta,
-                                     right ? y.data() : nullptr);
-        });
+    const auto total = [&](Side side) {
+      return static_cast<int64_t>(static_cast<uint64_t>(vectors) * length(side));
+    };
+    require("Matrix::apply", {{"x", x.size(), total(plain ? Side::cols : Side::rows)},
+                              {"y", y.size(), total(plain ? Side::rows : Side::cols)}});
+    check(mpimgr_matrix_apply(handle(), id(operation), vectors, &alpha, x.data(), &beta, y.data()));
   }
   // Collective. op(A) x.
   Vector apply(Operation operation, In x) const {
@@ -136,25 +144,20 @@ class Matrix {
   // Collective. The sum of conj(x[i]) y[i].
   Value dot(In x, In y, Side side = Side::rows) const {
     Value result{};
-    detail::call_with_lengths("Matrix::dot", {{"x", x.size(), length(side)}, {"y", y.size(), length(side)}}, [&](bool right) {
-      return mpimgr_matrix_dot(handle(), id(side), x.data(), y.data(), right ? &result : nullptr);
-    });
+    require("Matrix::dot", {{"x", x.size(), length(side)}, {"y", y.size(), length(side)}});
+    check(mpimgr_matrix_dot(handle(), id(side), x.data(), y.data(), &result));
     return result;
   }
   // Collective. The Euclidean norm.
   double norm(In x, Side side = Side::rows) const {
-    double result = 0;
-    detail::call_with_lengths("Matrix::norm", {{"x", x.size(), length(side)}}, [&](bool right) {
-      return mpimgr_matrix_norm(handle(), id(side), x.data(), right ? &result : nullptr);
-    });
-    return result;
+    require("Matrix::norm", {{"x", x.size(), length(side)}});
+    return detail::query(mpimgr_matrix_norm, handle(), id(side), x.data());
   }
   // Collective. <x|A|x>.
   Value expectation(In x) const {
     Value result{};
-    detail::call_with_lengths("Matrix::expectation", {{"x", x.size(), local_cols_}}, [&](bool right) {
-      return mpimgr_matrix_expectation(handle(), x.data(), right ? &result : nullptr);
-    });
+    require("Matrix::expectation", {{"x", x.size(), local_cols_}});
+    check(mpimgr_matrix_expectation(handle(), x.data(), &result));
     return result;
   }
 
@@ -177,7 +180,8 @@ class Matrix {
   }
   // Collective set-up. The whole vector on the root; empty elsewhere.
   Vector gather_vector(Side side, In local, int32_t root = 0) const {
-    detail::agree_on_lengths(comm_.handle(), "Matrix::gather_vector", {{"local", local.size(), length(side)}});
+    detail::agree_on_lengths(comm_.handle(), "Matrix::gather_vector",
+                             {{"local", local.size(), length(side)}});
     Vector whole(whole_length(side, root));
     check(mpimgr_matrix_gather_vector(handle(), id(side), local.data(), whole.data(), root));
     return whole;
@@ -185,13 +189,15 @@ class Matrix {
   // Collective set-up. The whole matrix on the root; elsewhere a Csr that tests false.
   template <class Index = int32_t>
   Csr<Value, Index> gather(int32_t root = 0) const {
-    return Csr<Value, Index>(detail::query(mpimgr_matrix_gather, handle(), Csr<Value, Index>::index_type, 0, root));
+    return Csr<Value, Index>(
+        detail::query(mpimgr_matrix_gather, handle(), Csr<Value, Index>::index_type, 0, root));
   }
 
   // Local. A copy of this rank's entries, with global columns.
   template <class Index = int32_t>
   Csr<Value, Index> local_csr(int32_t base = 0) const {
-    return Csr<Value, Index>(detail::query(mpimgr_matrix_local_csr, handle(), Csr<Value, Index>::index_type, base));
+    return Csr<Value, Index>(
+        detail::query(mpimgr_matrix_local_csr, handle(), Csr<Value, Index>::index_type, base));
   }
   // Local. The diagonal and the off-diagonal part, for PETSc's MatCreateMPIAIJWithSplitArrays.
   template <class Index = int32_t>
@@ -221,15 +227,20 @@ class Matrix {
   // make(&options, &out) is a C call.
   template <class Make>
   static Matrix made(const MatrixOptions& options, Make make) {
-    const mpimgr_matrix_options given{sizeof(mpimgr_matrix_options), options.rows ? options.rows->handle() : nullptr,
-                                      options.cols ? options.cols->handle() : nullptr, id(options.strategy),
-                                      options.reproducible ? 1 : 0};
+    const mpimgr_matrix_options given{
+        sizeof(mpimgr_matrix_options), options.rows ? options.rows->handle() : nullptr,
+        options.cols ? options.cols->handle() : nullptr, id(options.strategy), options.reproducible ? 1 : 0};
     mpimgr_matrix* handle = nullptr;
     check(make(&given, &handle));
     return Matrix(handle);
   }
+  void require(const char* call, std::initializer_list<detail::Length> lengths) const {
+    detail::require_lengths(comm_.handle(), call, lengths);
+  }
   int64_t length(Side side) const { return side == Side::rows ? local_rows_ : local_cols_; }
-  int64_t whole_length(Side side, int32_t root) const { return comm_.rank() != root ? 0 : side == Side::rows ? rows() : cols(); }
+  int64_t whole_length(Side side, int32_t root) const {
+    return comm_.rank() != root ? 0 : side == Side::rows ? rows() : cols();
+  }
 
   detail::Owned<mpimgr_matrix, mpimgr_matrix_free> handle_;
   Comm comm_;
