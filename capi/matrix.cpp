@@ -10,13 +10,13 @@ using namespace mpimgr::core;
 
 namespace {
 
-void require_array(const void* array, int64_t count, const char* name) {
+void require_slice(const void* array, int64_t count, const char* name) {
   require(array != nullptr || count == 0, name, " is NULL, but this rank has ", count, " elements of it");
 }
 
 void require_vectors(const Matrix& matrix, const void* x, int64_t x_count, const void* y, int64_t y_count) {
-  require_array(x, x_count, "x");
-  require_array(y, y_count, "y");
+  require_slice(x, x_count, "x");
+  require_slice(y, y_count, "y");
   const auto x_at = reinterpret_cast<uintptr_t>(x), y_at = reinterpret_cast<uintptr_t>(y);
   const uintptr_t size = matrix.value_bytes();
   require(x_count == 0 || y_count == 0 ||
@@ -39,13 +39,12 @@ mpimgr_status mpimgr_matrix_scatter(mpimgr_comm* comm, const mpimgr_csr* csr, in
     const Call call(group, "matrix_scatter", [&](Arguments& arguments) { arguments.add("root", root); });
     const Csr* whole = nullptr;
     MatrixOptions chosen;
-    together(group, [&] {
+    together(group, std::array{Agreed{"root", root}}, [&] {
       output(out);
       group.require_rank(root, "root");
       if (group.rank() == root) whole = &object(csr, "csr");
       chosen = read_matrix_options(options);
     });
-    require_same(group, root, "root");
     publish(group, scatter_matrix(group, whole, root, chosen), out);
   });
 }
@@ -147,7 +146,7 @@ mpimgr_status mpimgr_matrix_owned(const mpimgr_matrix* matrix, int32_t side, int
     const Matrix& a = object(matrix, "matrix");
     const int64_t count = length_of(a, side);
     CsrFormat{.base = index_base}.validate();
-    require_array(indices, count, "indices");
+    require_slice(indices, count, "indices");
     const Partition& owners = owners_of(a, side);
     for (int64_t i = 0; i < count; ++i) indices[i] = owners.global(a.comm().rank(), i) + index_base;
   });
@@ -199,7 +198,7 @@ mpimgr_status mpimgr_matrix_update(mpimgr_matrix* matrix, const void* values, in
     together(a.comm(), [&] {
       require(count == a.share().entries(), "count is ", count, ", but rank ", a.comm().rank(), " has ",
               a.share().entries(), " entries");
-      require_array(values, count, "values");
+      require_slice(values, count, "values");
     });
     a.update(values);
   });
@@ -209,7 +208,7 @@ mpimgr_status mpimgr_matrix_diagonal(mpimgr_matrix* matrix, void* diagonal) {
   return guard(__func__, [&] {
     Matrix& a = object(matrix, "matrix");
     const Call call = matrix_call(a, "matrix_diagonal");
-    together(a.comm(), [&] { require_array(diagonal, a.local_rows(), "diagonal"); });
+    together(a.comm(), [&] { require_slice(diagonal, a.local_rows(), "diagonal"); });
     a.diagonal(diagonal);
   });
 }
@@ -219,8 +218,8 @@ mpimgr_status mpimgr_matrix_dot(mpimgr_matrix* matrix, int32_t side, const void*
   return guard(__func__, [&] {
     const Matrix& a = object(matrix, "matrix");
     const Call call = matrix_call(a, "matrix_dot", [&](Arguments& arguments) {
-      require_array(x, length_of(a, side), "x");
-      require_array(y, length_of(a, side), "y");
+      require_slice(x, length_of(a, side), "x");
+      require_slice(y, length_of(a, side), "y");
       require(dot != nullptr, "dot is NULL");
       arguments.add("side", side);
     });
@@ -232,7 +231,7 @@ mpimgr_status mpimgr_matrix_norm(mpimgr_matrix* matrix, int32_t side, const void
   return guard(__func__, [&] {
     const Matrix& a = object(matrix, "matrix");
     const Call call = matrix_call(a, "matrix_norm", [&](Arguments& arguments) {
-      require_array(x, length_of(a, side), "x");
+      require_slice(x, length_of(a, side), "x");
       required(norm, "norm");
       arguments.add("side", side);
     });
@@ -244,7 +243,7 @@ mpimgr_status mpimgr_matrix_expectation(mpimgr_matrix* matrix, const void* x, vo
   return guard(__func__, [&] {
     Matrix& a = object(matrix, "matrix");
     const Call call = matrix_call(a, "matrix_expectation", [&](Arguments&) {
-      require_array(x, a.local_cols(), "x");
+      require_slice(x, a.local_cols(), "x");
       require(expectation != nullptr, "expectation is NULL");
     });
     mpimgr::core::expectation(a, x, expectation);

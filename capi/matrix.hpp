@@ -45,14 +45,11 @@ inline Call matrix_call(const Matrix& matrix, const char* name) {
 // Collective. Hands a new object over on all ranks or on none; a rank with a null object gets no handle.
 template <class Handle>
 void publish(Comm& comm, std::shared_ptr<ObjectOf<Handle>> made, Handle** out) {
-  try {
-    together(comm, [&] {
-      if (made != nullptr) *out = make_handle<Handle>(std::move(made));
-    });
-  } catch (...) {
-    if (out != nullptr) free_handle(out, "out");
-    throw;
-  }
+  Provisional<Handle> handle(out);
+  together(comm, [&] {
+    if (made != nullptr) handle.make(std::move(made));
+  });
+  handle.commit();
 }
 
 inline void place_and_publish(Comm& comm, Rows rows, const MatrixOptions& options, mpimgr_matrix** out) {
@@ -61,8 +58,7 @@ inline void place_and_publish(Comm& comm, Rows rows, const MatrixOptions& option
 
 // Checks and agrees on the arguments of a call that moves a whole vector.
 inline const Partition& whole_vector_owners(const Matrix& matrix, int32_t side) {
-  together(matrix.comm(), [&] { owners_of(matrix, side); });
-  require_same(matrix.comm(), side, "side");
+  together(matrix.comm(), std::array{Agreed{"side", side}}, [&] { owners_of(matrix, side); });
   return owners_of(matrix, side);
 }
 

@@ -10,7 +10,10 @@
 #include <mpimgr/c/comm.h>
 #include <mpimgr/c/csr.h>
 #include <mpimgr/c/exact.h>
+#include <mpimgr/c/exchange.h>
+#include <mpimgr/c/file.h>
 #include <mpimgr/c/init.h>
+#include <mpimgr/c/matrix.h>
 #include <mpimgr/c/message.h>
 #include <mpimgr/c/op.h>
 #include <mpimgr/c/partition.h>

@@ -55,11 +55,6 @@ std::shared_ptr<Matrix> Matrix::make(Comm& comm, const Layout& layout, Share sha
   if (layout.grid_cols > 1) matrix.rows_.emplace(comm, layout.rows, held, size);
   matrix.serial_ = comm.channels;
 
-  std::array<int64_t, 2> sums{share.entries(), matrix.traffic().elements};
-  allreduce(comm, sums.data(), std::ssize(sums), MPIMGR_SUM);
-  const int64_t most = allreduce(comm, share.entries(), MPIMGR_MAX);
-  matrix.totals_ = {sums[0], sums[1], sums[0] == 0 ? 1 : double(most) * comm.size() / double(sums[0])};
-
   std::shared_ptr<Matrix> result;
   together(comm, [&] {
     matrix.layout_ = layout;
@@ -70,8 +65,15 @@ std::shared_ptr<Matrix> Matrix::make(Comm& comm, const Layout& layout, Share sha
     matrix.share_ = std::move(share);
     matrix.held_ = std::move(held);
     matrix.allocate(matrix.vectors_ = 1);
+    // A reduction allocates on its first use, which must not be where only one rank would fail.
+    for (const mpimgr_type type : {MPIMGR_INT64, MPIMGR_FLOAT64, MPIMGR_COMPLEX128}) find_reduction(type, MPIMGR_SUM);
     result = std::make_shared<Matrix>(std::move(matrix));
   });
+
+  std::array<int64_t, 2> sums{result->share_.entries(), result->traffic().elements};
+  const int64_t most = largest(comm, sums[0]);
+  allreduce(comm, sums.data(), std::ssize(sums), MPIMGR_SUM);
+  result->totals_ = {sums[0], sums[1], imbalance_of(most, sums[0], comm.size())};
   return result;
 }
 

@@ -15,6 +15,9 @@ endforeach
 
 # name: sources. One a line, sorted.
 bench_programs = {
+  'multiply': files('multiply.cpp'),
+  'petsc_solve': files('../matrix/petsc_solve.cpp'),
+  'scale': files('scale.cpp'),
 }
 foreach name, sources : bench_programs
   executable(name, sources, build_by_default: false,
