@@ -25,7 +25,7 @@ std::shared_ptr<ExchangePlan> ExchangePlan::make(Comm& comm, const Partition& ow
     plan = std::make_shared<ExchangePlan>();
   });
   require_same(comm, static_cast<int64_t>(owners.fingerprint()), "the fingerprint of owners");
-  plan->exchange_ = Exchange(comm, owners, indices, sizeof(double), comm.gated());
+  plan->exchange_ = Exchange(comm, owners, indices, sizeof(double), comm.switches().check);
   plan->serial_ = comm.channels;
   return plan;
 }
