@@ -66,7 +66,8 @@ std::shared_ptr<Matrix> Matrix::make(Comm& comm, const Layout& layout, Share sha
     matrix.held_ = std::move(held);
     matrix.allocate(matrix.vectors_ = 1);
     // A reduction allocates on its first use, which must not be where only one rank would fail.
-    for (const mpimgr_type type : {MPIMGR_INT64, MPIMGR_FLOAT64, MPIMGR_COMPLEX128}) find_reduction(type, MPIMGR_SUM);
+    for (const mpimgr_type type : {MPIMGR_INT64, MPIMGR_FLOAT64, MPIMGR_COMPLEX128})
+      find_reduction(type, MPIMGR_SUM);
     result = std::make_shared<Matrix>(std::move(matrix));
   });
 

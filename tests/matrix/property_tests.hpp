@@ -230,7 +230,7 @@ void check_entries(Trial& t, mpimgr_matrix* a, const mpimgr::Comm& world) {
 
 void check_split(const Trial& t, const mpimgr_matrix* a, const mpimgr::Comm& world, bool on_grid) {
   const Indices rows = owned_by(a, MPIMGR_ROWS), cols = owned_by(a, MPIMGR_COLS),
-                renumbered = world.allgatherv(cols);
+                renumbered = world.allgatherv(cols).values;
   mpimgr_csr *first = nullptr, *second = nullptr;
   const mpimgr_status status = mpimgr_matrix_split_csr(a, MPIMGR_INT64, &first, &second);
   const OwnedCsr diagonal(first), off_diagonal(second);

@@ -1,0 +1,60 @@
+// Matrix Market files; c/file.h has the contracts. A distributed matrix has its own load() and write().
+#pragma once
+
+#include <mpimgr/c/file.h>
+
+#include <functional>
+#include <mpimgr/cpp/csr.hpp>
+#include <string>
+
+namespace mpimgr {
+
+using FileInfo = mpimgr_file_info;
+
+// Local. What the file's first lines say.
+inline FileInfo file_info(const std::string& path) {
+  FileInfo info{};
+  info.size = sizeof info;
+  check(mpimgr_file_get_info(path.c_str(), &info));
+  return info;
+}
+
+// How to read. `progress` hears that `done` of `total` bytes have been read; if it throws, the read fails on
+// all ranks, with its message.
+class ReadOptions {
+ public:
+  ReadOptions() = default;
+  explicit ReadOptions(std::function<void(int64_t done, int64_t total)> progress)
+      : progress_(std::move(progress)) {
+    if (!progress_) return;
+    options_.progress_context = this;
+    options_.progress = [](void* self, int64_t done, int64_t total) {
+      static_cast<ReadOptions*>(self)->progress_(done, total);
+    };
+  }
+  ReadOptions(const ReadOptions&) = delete;
+  ReadOptions& operator=(const ReadOptions&) = delete;
+
+  // For the C calls; it lasts as long as this object.
+  const mpimgr_read_options* get() const { return &options_; }
+
+ private:
+  std::function<void(int64_t, int64_t)> progress_;
+  mpimgr_read_options options_{sizeof(mpimgr_read_options), nullptr, nullptr};
+};
+
+// Local. The whole file, with sorted rows.
+template <class Value, class Index = int32_t>
+Csr<Value, Index> read_csr(const std::string& path, int32_t base = 0, const ReadOptions& options = {}) {
+  using Result = Csr<Value, Index>;
+  return Result(detail::query(mpimgr_csr_read, path.c_str(), Result::index_type, Result::value_type, base,
+                              options.get()));
+}
+
+// Local. A failure leaves an existing file as it was.
+template <class Value, class Index>
+void write_csr(const Csr<Value, Index>& csr, const std::string& path) {
+  check(mpimgr_csr_write(csr.handle(), path.c_str()));
+}
+
+}  // namespace mpimgr
