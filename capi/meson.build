@@ -7,6 +7,7 @@ capi_sources = files(
   'comm.cpp',
   'exact.cpp',
   'exchange.cpp',
+  'file.cpp',
   'handles.cpp',
   'matrix.cpp',
   'message.cpp',

@@ -9,6 +9,7 @@
 #include <mpimgr/cpp/environment.hpp>
 #include <mpimgr/cpp/error.hpp>
 #include <mpimgr/cpp/exchange.hpp>
+#include <mpimgr/cpp/file.hpp>
 #include <mpimgr/cpp/handle.hpp>
 #include <mpimgr/cpp/matrix.hpp>
 #include <mpimgr/cpp/partition.hpp>

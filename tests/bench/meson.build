@@ -15,6 +15,8 @@ endforeach
 
 # name: sources. One a line, sorted.
 bench_programs = {
+  'assemble': files('assemble.cpp'),
+  'files': files('files.cpp'),
   'multiply': files('multiply.cpp'),
   'petsc_solve': files('../matrix/petsc_solve.cpp'),
   'scale': files('scale.cpp'),

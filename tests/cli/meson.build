@@ -1,0 +1,3 @@
+if build_cli
+  script_tests += {'name': 'program', 'script': files('test_program.py'), 'depends': mpimgr_program}
+endif

@@ -1,2 +1,6 @@
 local_tests += {'name': 'io', 'sources': files('fuzz.cpp', 'io_test.cpp')}
+mpi_tests += {'name': 'files', 'sources': files('file_test.cpp', '../support/allocations.cpp')}
+
+rewrite = executable('rewrite', 'rewrite.cpp', dependencies: mpimgr_dep, override_options: test_options)
+script_tests += {'name': 'forms', 'script': files('test_forms.py'), 'depends': rewrite}
 script_tests += {'name': 'fuzz', 'script': files('test_fuzz.py'), 'suite': 'optin', 'timeout': 1800}

@@ -1,0 +1,96 @@
+#include <mpimgr/c/file.h>
+
+#include "io/printer.hpp"
+#include "matrix.hpp"
+#include "matrix/load.hpp"
+#include "matrix/write.hpp"
+
+using namespace mpimgr::core;
+
+namespace {
+
+const char* required_path(const char* path) { return &required(path, "path"); }
+
+io::Progress progress_of(const mpimgr_read_options* given) {
+  const mpimgr_read_options options = read_options(given);
+  return {options.progress, options.progress_context};
+}
+
+}  // namespace
+
+mpimgr_status mpimgr_file_get_info(const char* path, mpimgr_file_info* info) {
+  return guard(__func__, [&] {
+    const io::Header header = io::read_header(required_path(path));
+    write_result(info,
+                 {.size = 0,
+                  .rows = header.rows,
+                  .cols = header.cols,
+                  .entries = header.entries,
+                  .field = static_cast<int32_t>(header.field),
+                  .symmetry = static_cast<int32_t>(header.symmetry),
+                  .dense = header.dense ? 1 : 0,
+                  .value_type = header.field == io::Field::complex ? MPIMGR_COMPLEX128 : MPIMGR_FLOAT64},
+                 "info");
+  });
+}
+
+mpimgr_status mpimgr_csr_read(const char* path, mpimgr_type index_type, mpimgr_type value_type,
+                              int32_t index_base, const mpimgr_read_options* read_options, mpimgr_csr** out) {
+  return guard(__func__, [&] {
+    mpimgr_csr*& result = output(out);
+    result = make_csr(io::read_csr(path, {index_type, value_type, index_base}, progress_of(read_options)));
+  });
+}
+
+mpimgr_status mpimgr_csr_write(const mpimgr_csr* csr, const char* path) {
+  return guard(__func__, [&] {
+    const Csr& matrix = object(csr, "csr");
+    io::write_csr(matrix, required_path(path));
+  });
+}
+
+mpimgr_status mpimgr_matrix_load(mpimgr_comm* comm, const char* path, mpimgr_type value_type,
+                                 const mpimgr_matrix_options* options,
+                                 const mpimgr_read_options* read_options, mpimgr_matrix** out) {
+  return guard(__func__, [&] {
+    set_if_wanted(out, nullptr);
+    Comm& group = object(comm, "comm");
+    const Call call(group, "matrix_load");
+    MatrixOptions chosen;
+    io::Progress progress;
+    together(group, [&] {
+      output(out);
+      chosen = read_matrix_options(options);
+      progress = progress_of(read_options);
+    });
+    place_and_publish(group, load_rows(group, path, value_type, chosen, progress), chosen, out);
+  });
+}
+
+mpimgr_status mpimgr_matrix_write(mpimgr_matrix* matrix, const char* path) {
+  return guard(__func__, [&] {
+    const Matrix& a = object(matrix, "matrix");
+    const Call call = matrix_call(a, "matrix_write");
+    write_rows(a.comm(), a.rows(), path);
+  });
+}
+
+mpimgr_status mpimgr_matrix_read_vector(mpimgr_matrix* matrix, int32_t side, const char* path,
+                                        const mpimgr_read_options* read_options, void* local) {
+  return guard(__func__, [&] {
+    const Matrix& a = object(matrix, "matrix");
+    const Call call = matrix_call(a, "matrix_read_vector");
+    io::Progress progress;
+    together(a.comm(), [&] { progress = progress_of(read_options); });
+    load_vector(a.comm(), path, a.value_type(), whole_vector_owners(a, side), progress, local);
+  });
+}
+
+mpimgr_status mpimgr_matrix_write_vector(mpimgr_matrix* matrix, int32_t side, const void* local,
+                                         const char* path) {
+  return guard(__func__, [&] {
+    const Matrix& a = object(matrix, "matrix");
+    const Call call = matrix_call(a, "matrix_write_vector");
+    write_vector(a.comm(), whole_vector_owners(a, side), a.value_type(), local, path);
+  });
+}

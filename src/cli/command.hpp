@@ -1,0 +1,77 @@
+// What the commands share. main.cpp alone knows the flags, and fills each command's arguments.
+#pragma once
+
+#include <mpimgr/mpimgr.h>
+
+#include <cstdint>
+#include <functional>
+#include <mpimgr/cpp/handle.hpp>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+namespace mpimgr::cli {
+
+using CsrHandle = detail::Owned<mpimgr_csr, mpimgr_csr_free>;
+using PartitionHandle = detail::Owned<mpimgr_partition, mpimgr_partition_free>;
+
+// The ranks of the job. A command throws on all of them or on none, and rank 0 prints the error.
+class Job {
+ public:
+  Job();
+
+  mpimgr_comm* comm() const { return comm_.get(); }
+  int32_t rank() const { return rank_; }
+  int32_t size() const { return size_; }
+
+  // Collective. If `local` throws on any rank, all throw.
+  void together(const std::function<void()>& local) const;
+  // Collective. The same, for work that rank 0 does alone.
+  void on_root(const std::function<void()>& work) const;
+
+ private:
+  detail::Owned<mpimgr_comm, mpimgr_comm_free> comm_;
+  int32_t rank_ = 0, size_ = 1;
+};
+
+// The MPIMGR_PARTITION_ constant of "rows", "entries", "graph" or "grid".
+std::optional<int32_t> find_strategy(const std::string& name);
+
+// Shows on standard error how far a long read has come: if that is a terminal, or if `forced`.
+class ReadProgress {
+ public:
+  explicit ReadProgress(bool shown_here, bool forced = false);
+  ReadProgress(const ReadProgress&) = delete;
+  ReadProgress& operator=(const ReadProgress&) = delete;
+  ~ReadProgress() { erase(); }
+
+  const mpimgr_read_options* options() const { return &options_; }
+  // From construction until the last byte was read.
+  double seconds() const { return seconds_; }
+
+ private:
+  void update(int64_t done, int64_t total);
+  void erase();
+
+  mpimgr_read_options options_{};
+  bool shown_;
+  int percent_ = -1;  // On the screen.
+  double start_, seconds_ = 0;
+};
+
+struct MultiplyArguments {
+  std::string matrix, x, output, partition = "rows";
+  int64_t repeat = 1;
+  bool transpose = false, adjoint = false, reproducible = false, progress = false, json = false;
+};
+void multiply(const Job& job, const MultiplyArguments& arguments);
+
+struct GenerateArguments {
+  std::string kind, output;
+  int64_t size = 0;
+};
+void generate(const GenerateArguments& arguments);
+
+void info(const Job& job, bool json);
+
+}  // namespace mpimgr::cli

@@ -1,0 +1,148 @@
+// The mpimgr program: its flags, its exit statuses, and printing an error once.
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+
+#include "command.hpp"
+
+namespace mpimgr::cli {
+namespace {
+
+constexpr int done = 0, failed = 1, bad_usage = 2;
+
+// The library's messages start with the name of a call, which means nothing to the program's user.
+void print_error(std::string_view message) {
+  const size_t call = message.find_first_not_of("abcdefghijklmnopqrstuvwxyz_");
+  if (message.starts_with("mpimgr_") && message.substr(std::min(call, message.size())).starts_with(": ")) {
+    message.remove_prefix(call + 2);
+  }
+  std::fprintf(stderr, "mpimgr: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+CLI::Validator at_least(int64_t least) {
+  return CLI::Range(least, std::numeric_limits<int64_t>::max()).description("");
+}
+
+CLI::Validator not_empty() {
+  return {[](const std::string& name) { return name.empty() ? "the name is empty" : ""; }, ""};
+}
+
+void add_multiply(CLI::App& app, const Job& job) {
+  const auto arguments = std::make_shared<MultiplyArguments>();
+  CLI::App& command = *app.add_subcommand("multiply", "Compute y = A x, under mpiexec or alone");
+  command.add_option("matrix", arguments->matrix, "A Matrix Market file, plain or compressed")
+      ->type_name("A.mtx")
+      ->required();
+  command.add_option("--x", arguments->x, "The vector to multiply; by default, ones")
+      ->type_name("X.mtx")
+      ->check(not_empty());
+  command.add_option("-o,--output", arguments->output, "Write y as an array, in the file's order")
+      ->type_name("Y.mtx")
+      ->check(not_empty());
+  command
+      .add_option("--partition", arguments->partition,
+                  "rows (default), entries, graph, grid, or a file with each row's owner")
+      ->type_name("S")
+      ->check([](const std::string& name) -> std::string {
+        if (find_strategy(name) || access(name.c_str(), F_OK) == 0) return "";
+        return "'" + name + "' is not rows, entries, graph or grid, nor a file of owners";
+      });
+  auto* transpose = command.add_flag("--transpose", arguments->transpose, "Multiply by the transpose");
+  command.add_flag("--adjoint", arguments->adjoint, "Multiply by the conjugate transpose")
+      ->excludes(transpose);
+  command.add_flag("--reproducible", arguments->reproducible, "Give the same bits on any ranks and threads");
+  command.add_option("--repeat", arguments->repeat, "Multiply N times and report the mean time")
+      ->type_name("N")
+      ->check(at_least(1));
+  command.add_flag("--progress", arguments->progress, "Show progress even where mpiexec hides the terminal");
+  command.add_flag("--json", arguments->json, "Print the report as JSON");
+  command.callback([&job, arguments] { multiply(job, *arguments); });
+}
+
+void add_generate(CLI::App& app, const Job& job) {
+  const auto arguments = std::make_shared<GenerateArguments>();
+  CLI::App& command = *app.add_subcommand("generate", "Write a benchmark matrix");
+  command.add_option("kind", arguments->kind, "stencil, fem (size^3 rows); spin, rmat (2^size rows)")
+      ->type_name("KIND")
+      ->check(CLI::IsMember({"stencil", "fem", "spin", "rmat"}).description(""))
+      ->required();
+  command.add_option("size", arguments->size, "The grid's side, the qubits, or the graph's scale")
+      ->type_name("SIZE")
+      ->check(at_least(1))
+      ->required();
+  command.add_option("-o,--output", arguments->output, "The file to write")
+      ->type_name("A.mtx")
+      ->check(not_empty())
+      ->required();
+  command.callback([&job, arguments] { job.on_root([&] { generate(*arguments); }); });
+}
+
+void add_info(CLI::App& app, const Job& job) {
+  CLI::App& command =
+      *app.add_subcommand("info", "Show the MPI, ranks, nodes, threads, SIMD target and features");
+  const auto json = std::make_shared<bool>();
+  command.add_flag("--json", *json, "Print JSON");
+  command.callback([&job, json] { job.on_root([&] { info(job, *json); }); });
+}
+
+// Parsing runs the command.
+int dispatch(const Job& job, int argc, char** argv) {
+  mpimgr_library_info library{};
+  check(mpimgr_get_library_info(&library));
+  CLI::App app("Distributes sparse matrices over MPI ranks and multiplies by them.", "mpimgr");
+  app.set_version_flag("--version", std::string("mpimgr ") + library.version);
+  app.require_subcommand(0, 1);
+  add_multiply(app, job);
+  add_generate(app, job);
+  add_info(app, job);
+  app.footer("Exit status: 0 done, 1 bad data or a failed run, 2 bad usage.");
+  try {
+    app.parse(argc, argv);
+    if (!app.get_subcommands().empty()) return done;
+    if (job.rank() == 0) std::fputs(app.help().c_str(), stderr);
+    return bad_usage;
+  } catch (const CLI::Success& request) {
+    if (job.rank() == 0) app.exit(request);
+    return done;
+  } catch (const CLI::ParseError& error) {
+    if (job.rank() == 0) print_error(std::string(error.what()) + "; see --help");
+    return bad_usage;
+  }
+}
+
+// Throws only what the other ranks may not know of.
+int run(int argc, char** argv) {
+  const Job job;
+  try {
+    const int status = dispatch(job, argc, argv);
+    job.together([] {
+      if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+        throw IoError("cannot write to standard output");
+    });
+    return status;
+  } catch (const Error& error) {
+    if (error.status() == MPIMGR_ERR_MPI || error.status() == MPIMGR_ERR_TIMEOUT) throw;
+    if (job.rank() == 0) print_error(error.what());
+    return failed;
+  }
+}
+
+}  // namespace
+}  // namespace mpimgr::cli
+
+int main(int argc, char** argv) {
+  using namespace mpimgr::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the size limit then fails like any other.
+  try {
+    mpimgr::check(mpimgr_init(nullptr));
+    const int status = run(argc, argv);
+    mpimgr::check(mpimgr_finalize());
+    return status;
+  } catch (const std::exception& error) {
+    print_error(error.what());
+    mpimgr_abandon();
+    return failed;
+  }
+}

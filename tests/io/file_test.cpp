@@ -1,0 +1,305 @@
+// Loading, assembling and writing over several ranks, through the public interface.
+#include <gtest/gtest.h>
+#include <mpimgr/mpimgr.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <functional>
+#include <map>
+#include <mpimgr/cpp/file.hpp>
+#include <optional>
+#include <random>
+
+#include "scratch.hpp"
+#include "support/allocations.hpp"
+
+namespace {
+
+using mpimgr::check;
+using Matrix = mpimgr::detail::Owned<mpimgr_matrix, mpimgr_matrix_free>;
+const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
+
+class Files : public testing::Test {
+ protected:
+  void SetUp() override {
+    check(mpimgr_init(nullptr));
+    check(mpimgr_comm_world(&world));
+    check(mpimgr_comm_rank(world, &rank));
+    check(mpimgr_comm_size(world, &size));
+    if (rank == 0) folder = scratch.emplace().path("");
+    folder.resize(4096);
+    check(mpimgr_bcast(world, folder.data(), std::ssize(folder), MPIMGR_UINT8, 0));
+    folder.resize(folder.find('\0'));
+  }
+  void TearDown() override {
+    check(mpimgr_barrier(world));
+    check(mpimgr_comm_free(&world));
+    check(mpimgr_finalize());
+  }
+
+  std::string file(const std::string& name, const std::string& content) {
+    check(mpimgr_barrier(world));
+    if (rank == 0) std::ofstream(folder + name) << content;
+    check(mpimgr_barrier(world));
+    return folder + name;
+  }
+
+  Matrix load(const std::string& path, const mpimgr_matrix_options* options = nullptr) {
+    mpimgr_matrix* matrix = nullptr;
+    check(mpimgr_matrix_load(world, path.c_str(), MPIMGR_FLOAT64, options, nullptr, &matrix));
+    return Matrix(matrix);
+  }
+
+  std::string text_of(const Matrix& matrix) {
+    check(mpimgr_matrix_write(matrix.get(), (folder + "out.mtx").c_str()));
+    return Scratch::read(folder + "out.mtx");
+  }
+
+  void expect_error(mpimgr_status status, mpimgr_status expected, const std::string& phrase) {
+    EXPECT_EQ(status, expected);
+    EXPECT_NE(std::string(mpimgr_last_error()).find(phrase), std::string::npos) << mpimgr_last_error();
+  }
+
+  // Every strategy of this build, then owners that are not contiguous.
+  void for_each_layout(int64_t rows, const std::function<void(const mpimgr_matrix_options&)>& body) {
+    mpimgr_library_info library{};
+    check(mpimgr_get_library_info(&library));
+    mpimgr_matrix_options options{};
+    for (options.strategy = 0; options.strategy <= MPIMGR_PARTITION_GRID; ++options.strategy) {
+      const bool has_metis = std::string(library.features).find("metis") != std::string::npos;
+      if (options.strategy != MPIMGR_PARTITION_GRAPH || has_metis) body(options);
+    }
+    std::vector<int32_t> owners(rows);
+    for (int64_t row = 0; row < rows; ++row) owners[row] = (rows - row) % size;
+    mpimgr_partition* partition = nullptr;
+    check(mpimgr_partition_from_owners(owners.data(), rows, size, &partition));
+    body({.size = 0, .rows = partition, .cols = nullptr, .strategy = 0, .reproducible = 0});
+    check(mpimgr_partition_free(&partition));
+  }
+
+  // Fails each allocation of a call in turn, on one rank and then on another.
+  void expect_every_allocation_may_fail(const std::function<mpimgr_status()>& call) {
+    ASSERT_EQ(call(), MPIMGR_OK) << mpimgr_last_error();
+    for (const int32_t victim : {0, size - 1}) {
+      for (int64_t successes = 0;; ++successes) {
+        const int64_t live = allocations::live();
+        if (rank == victim) allocations::fail_after(successes);
+        const mpimgr_status status = call();
+        int32_t failed = allocations::stop_failing() ? 1 : 0;
+        EXPECT_EQ(allocations::live() - live, 0) << "leaked after " << successes;
+        check(mpimgr_bcast(world, &failed, 1, MPIMGR_INT32, victim));
+        ASSERT_EQ(status, failed != 0 ? MPIMGR_ERR_MEMORY : MPIMGR_OK)
+            << mpimgr_last_error() << " after " << successes;
+        if (failed == 0) break;
+      }
+    }
+  }
+
+  mpimgr_comm* world = nullptr;
+  int32_t rank = 0, size = 0;
+  std::optional<Scratch> scratch;
+  std::string folder;
+};
+
+// Small whole values in no order, with duplicates, so that every sum is exact. Indices count from 1.
+struct Sample {
+  Sample(int32_t row_count, int32_t col_count, int count) {
+    std::mt19937 draw(count);
+    std::map<std::pair<int32_t, int32_t>, int> sums;
+    const auto line = [](int i, int j, int64_t k) {
+      return std::to_string(i) + " " + std::to_string(j) + " " + std::to_string(k) + "\n";
+    };
+    unsorted = banner + line(row_count, col_count, count);
+    for (int k = 0; k < count; ++k) {
+      rows.push_back(draw() % row_count + 1);
+      cols.push_back(draw() % col_count + 1);
+      values.push_back(draw() % 3);
+      sums[{rows[k], cols[k]}] += static_cast<int>(values[k]);
+      unsorted += line(rows[k], cols[k], static_cast<int>(values[k]));
+    }
+    sorted = banner + line(row_count, col_count, std::ssize(sums));
+    for (const auto& [at, sum] : sums) sorted += line(at.first, at.second, sum);
+  }
+
+  std::vector<int32_t> rows, cols;
+  std::vector<double> values;
+  std::string unsorted, sorted;
+};
+
+TEST_F(Files, AMatrixIsWrittenInGlobalOrderUnderEveryLayout) {
+  for (const int32_t cols : {23, 40}) {
+    const Sample sample(23, cols, 150);
+    const std::string path = file("a.mtx", sample.unsorted);
+    for_each_layout(23,
+                    [&](const auto& options) { EXPECT_EQ(text_of(load(path, &options)), sample.sorted); });
+  }
+}
+
+TEST_F(Files, TripletsFromAnyRankAreSummedUnderEveryLayout) {
+  const Sample sample(23, 17, 150);
+  // The first half of the ranks give none.
+  const auto first_of = [&](int32_t r) { return 150 * std::max(2 * r - size, 0) / size; };
+  const int64_t first = first_of(rank), count = first_of(rank + 1) - first;
+  for_each_layout(23, [&](const auto& options) {
+    mpimgr_matrix* matrix = nullptr;
+    check(mpimgr_matrix_assemble(world, 23, 17, count, &sample.rows[first], &sample.cols[first],
+                                 &sample.values[first], MPIMGR_INT32, MPIMGR_FLOAT64, 1, &options, &matrix));
+    EXPECT_EQ(text_of(Matrix(matrix)), sample.sorted);
+  });
+}
+
+TEST_F(Files, EntriesThatTakeSeveralRoundsAllArrive) {
+  if (size > 3) return;
+  const Sample sample(400, 300, 270000);
+  EXPECT_TRUE(text_of(load(file("a.mtx", sample.unsorted))) == sample.sorted);
+  mpimgr_matrix* matrix = nullptr;
+  check(mpimgr_matrix_assemble(world, 400, 300, rank == size - 1 ? 270000 : 0, sample.rows.data(),
+                               sample.cols.data(), sample.values.data(), MPIMGR_INT32, MPIMGR_FLOAT64, 1,
+                               nullptr, &matrix));
+  EXPECT_TRUE(text_of(Matrix(matrix)) == sample.sorted);
+}
+
+TEST_F(Files, VectorsKeepTheFilesOrderUnderEveryLayout) {
+  const std::string path = file("a.mtx", Sample(9, 9, 30).unsorted), values = "1\n2\n3\n0\n5\n6\n7\n8\n9\n";
+  const std::string array = "%%MatrixMarket matrix array real general\n";
+  const std::string forms[] = {file("column.mtx", array + "9 1\n" + values),
+                               file("row.mtx", array + "1 9\n" + values),
+                               file("sparse.mtx",
+                                    "%%MatrixMarket vector coordinate real general\n9 9\n9 4\n8 8\n7 7\n6 "
+                                    "6\n5 5\n3 3\n2 2\n1 1\n9 5\n")};
+  for_each_layout(9, [&](const auto& options) {
+    const Matrix matrix = load(path, &options);
+    mpimgr_matrix_info info{};
+    check(mpimgr_matrix_get_info(matrix.get(), &info));
+    std::vector<int64_t> owned(info.local_cols);
+    check(mpimgr_matrix_owned(matrix.get(), MPIMGR_COLS, 1, owned.data()));
+    std::vector<double> x;
+    for (const std::string& form : forms) {
+      x.assign(owned.size(), -1);
+      check(mpimgr_matrix_read_vector(matrix.get(), MPIMGR_COLS, form.c_str(), nullptr, x.data()));
+      for (size_t k = 0; k < x.size(); ++k) EXPECT_EQ(x[k], owned[k] == 4 ? 0 : owned[k]) << form;
+    }
+    check(mpimgr_matrix_write_vector(matrix.get(), MPIMGR_COLS, x.data(), (folder + "out.mtx").c_str()));
+    EXPECT_EQ(Scratch::read(folder + "out.mtx"), Scratch::read(forms[0]));
+  });
+}
+
+TEST_F(Files, AVectorThatDoesNotFitIsRefusedAndNothingIsWritten) {
+  const Matrix matrix = load(file("a.mtx", banner + "2 3 0\n"));
+  std::vector<double> x(3, 7);
+  const auto read = [&](const std::string& content, int32_t side = MPIMGR_COLS) {
+    return mpimgr_matrix_read_vector(matrix.get(), side, file("x.mtx", content).c_str(), nullptr, x.data());
+  };
+  expect_error(read(banner + "2 1 0\n"), MPIMGR_ERR_FORMAT,
+               "expected a vector of length 3, but the file holds 2 x 1");
+  expect_error(read(banner + "3 1 2\n1 1 1\n2 1 z\n"), MPIMGR_ERR_FORMAT, "line 4");
+  expect_error(read("%%MatrixMarket matrix coordinate complex general\n3 1 0\n"), MPIMGR_ERR_FORMAT,
+               "imaginary");
+  expect_error(read(banner + "3 1 0\n", rank == size - 1 ? 5 : MPIMGR_COLS), MPIMGR_ERR_ARGUMENT,
+               "side is 5");
+  EXPECT_EQ(x, std::vector<double>(3, 7));
+}
+
+TEST_F(Files, ABadArgumentOnOneRankFailsAll) {
+  const std::string path = file("a.mtx", banner + "2 3 0\n");
+  const bool odd_one = rank == size - 1;
+  mpimgr_matrix* matrix = nullptr;
+  expect_error(
+      mpimgr_matrix_load(world, odd_one ? nullptr : path.c_str(), MPIMGR_FLOAT64, nullptr, nullptr, &matrix),
+      MPIMGR_ERR_ARGUMENT, "path is NULL");
+  expect_error(
+      mpimgr_matrix_load(world, path.c_str(), MPIMGR_FLOAT64, nullptr, nullptr, odd_one ? nullptr : &matrix),
+      MPIMGR_ERR_ARGUMENT, "out is NULL");
+  if (size == 1) return;
+  EXPECT_EQ(mpimgr_matrix_load(world, path.c_str(), odd_one ? MPIMGR_FLOAT32 : MPIMGR_FLOAT64, nullptr,
+                               nullptr, &matrix),
+            MPIMGR_ERR_MISMATCH);
+  const std::string other = file("b.mtx", banner + "2 3 1\n1 1 1\n");
+  expect_error(
+      mpimgr_matrix_load(world, (odd_one ? other : path).c_str(), MPIMGR_FLOAT64, nullptr, nullptr, &matrix),
+      MPIMGR_ERR_IO, "the ranks see different files");
+}
+
+TEST_F(Files, AFailedWriteFailsOnAllRanksAndKeepsTheOldFile) {
+  const Matrix matrix = load(file("a.mtx", Sample(23, 23, 150).unsorted));
+  expect_error(mpimgr_matrix_write(matrix.get(), (folder + "none/b.mtx").c_str()), MPIMGR_ERR_IO,
+               "none/b.mtx: cannot write: No such file");
+  const std::string path = file("b.mtx", "old");
+  // As on a full disk, the write fails part of the way through.
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const rlimit small{500, limit.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const mpimgr_status status = mpimgr_matrix_write(matrix.get(), path.c_str());
+  setrlimit(RLIMIT_FSIZE, &limit);
+  expect_error(status, MPIMGR_ERR_IO, "File too large");
+  EXPECT_EQ(Scratch::read(path), "old");
+  if (scratch) {
+    EXPECT_EQ(scratch->count(), 2);
+  }
+}
+
+TEST_F(Files, AFailedAllocationOnOneRankFailsAllAndLeaksNothing) {
+  if (size > 3) return;
+  const Sample sample(9, 9, 30);
+  const std::string general = file("a.mtx", sample.unsorted), out = folder + "out.mtx";
+  const std::string symmetric =
+      file("b.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n1 3 +1\n3 2 1\n");
+  mpimgr_matrix* made = nullptr;
+  const auto freed = [&](mpimgr_status status) {
+    check(mpimgr_matrix_free(&made));
+    return status;
+  };
+  expect_every_allocation_may_fail([&] {
+    return freed(mpimgr_matrix_load(world, symmetric.c_str(), MPIMGR_FLOAT64, nullptr, nullptr, &made));
+  });
+  expect_every_allocation_may_fail([&] {
+    return freed(mpimgr_matrix_assemble(world, 9, 9, 30, sample.rows.data(), sample.cols.data(),
+                                        sample.values.data(), MPIMGR_INT32, MPIMGR_FLOAT64, 1, nullptr,
+                                        &made));
+  });
+  const Matrix matrix = load(general);
+  std::vector<double> x(9);
+  expect_every_allocation_may_fail([&] { return mpimgr_matrix_write(matrix.get(), out.c_str()); });
+  expect_every_allocation_may_fail(
+      [&] { return mpimgr_matrix_write_vector(matrix.get(), MPIMGR_COLS, x.data(), out.c_str()); });
+  expect_every_allocation_may_fail(
+      [&] { return mpimgr_matrix_read_vector(matrix.get(), MPIMGR_COLS, out.c_str(), nullptr, x.data()); });
+  if (scratch) {
+    EXPECT_EQ(scratch->count(), 3);
+  }
+}
+
+TEST_F(Files, EveryRankThatAsksHearsOfProgress) {
+  const std::string content = Sample(23, 23, 150).unsorted;
+  std::pair<int64_t, int64_t> heard{-1, -1};
+  const mpimgr::ReadOptions options([&](int64_t done, int64_t total) { heard = {done, total}; });
+  mpimgr_matrix* matrix = nullptr;
+  check(mpimgr_matrix_load(world, file("a.mtx", content).c_str(), MPIMGR_FLOAT64, nullptr,
+                           rank % 2 == 0 ? options.get() : nullptr, &matrix));
+  check(mpimgr_matrix_free(&matrix));
+  const int64_t expected = rank % 2 == 0 ? std::ssize(content) : -1;
+  EXPECT_EQ(heard, std::pair(expected, expected));
+}
+
+TEST_F(Files, ALocalMatrixKeepsItsBaseAndReadsBack) {
+  const Sample sample(5, 6, 20);
+  const auto csr = mpimgr::read_csr<float, int64_t>(file("a.mtx", sample.unsorted), 1);
+  EXPECT_EQ(csr.offsets().front(), 1);
+  const std::string mine = folder + std::to_string(rank);
+  mpimgr::write_csr(csr, mine);
+  EXPECT_EQ(Scratch::read(mine), sample.sorted);
+  EXPECT_THROW(mpimgr::read_csr<float>(file("b.mtx", banner + "1 3000000000 0\n")), mpimgr::ArgumentError);
+}
+
+TEST_F(Files, TheInfoComesFromTheFirstLinesAlone) {
+  const mpimgr::FileInfo info = mpimgr::file_info(
+      file("a.mtx", "%%MatrixMarket matrix array complex hermitian\n3 3\n" + std::string(40, '?')).c_str());
+  EXPECT_EQ(std::tuple(info.rows, info.cols, info.entries), std::tuple(3, 3, 6));
+  EXPECT_EQ(std::tuple(info.field, info.symmetry, info.dense, info.value_type),
+            std::tuple(MPIMGR_FIELD_COMPLEX, MPIMGR_SYMMETRY_HERMITIAN, 1, MPIMGR_COMPLEX128));
+  EXPECT_THROW(mpimgr::file_info(folder + "none.mtx"), mpimgr::IoError);
+}
+
+}  // namespace
