@@ -16,9 +16,11 @@ endforeach
 # name: sources. One a line, sorted.
 bench_programs = {
   'assemble': files('assemble.cpp'),
+  'exact': files('exact.cpp'),
   'files': files('files.cpp'),
   'multiply': files('multiply.cpp'),
   'petsc_solve': files('../matrix/petsc_solve.cpp'),
+  'pieces': files('pieces.cpp'),
   'scale': files('scale.cpp'),
 }
 foreach name, sources : bench_programs
