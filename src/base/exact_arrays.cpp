@@ -42,9 +42,18 @@ constexpr auto head_bits = [] {
 }();
 
 template <class Real>
+struct Head {
+  explicit Head(Real value)
+      : bits(std::bit_cast<typename Decoded<Real>::Bits>(value)),
+        head(bits >> Decoded<Real>::fraction_bits),
+        mantissa(bits - head_bits<Real>[head]) {}
+  uint64_t bits, head, mantissa;
+};
+
+template <class Real>
 void add_values(const Real* values, int64_t count, int parts, ExactTotals<Real, 1>& totals) {
   // Neighbours, which often share an exponent, go to different lanes so as not to wait for each other.
-  constexpr int lanes = 4;
+  constexpr int lanes = 4, line = 64 / sizeof(Real), ahead = 32 * line;
   std::array sums{totals.part(0), totals.part(parts - 1)};
   int64_t binned = 0;
   if (const auto bins = bins_for<std::array<std::array<uint64_t, lanes>, heads<Real>>>(count)) {
@@ -54,19 +63,19 @@ void add_values(const Real* values, int64_t count, int parts, ExactTotals<Real, 
       special = special || !term.finite();
       sums[lane % 2].add(std::exchange((*bins)[head][lane], 0), term.exponent, term.negative);
     };
-    for (; binned + lanes <= count; binned += lanes) {
-#pragma GCC unroll 4
-      for (int lane = 0; lane < lanes; ++lane) {
-        const uint64_t bits = std::bit_cast<typename Decoded<Real>::Bits>(values[binned + lane]);
-        const std::size_t head = bits >> Decoded<Real>::fraction_bits;
-        if (static_cast<int64_t>((*bins)[head][lane] += bits - head_bits<Real>[head]) < 0) [[unlikely]] {
-          empty(head, lane);
+    for (; binned + line <= count; binned += line) {
+      // Without this, values spread over many bins take twice as long.
+      __builtin_prefetch(values + std::min(binned + ahead, count));
+#pragma GCC unroll 16
+      for (int k = 0; k < line; ++k) {
+        const Head<Real> term(values[binned + k]);
+        if (static_cast<int64_t>((*bins)[term.head][k % lanes] += term.mantissa) < 0) [[unlikely]] {
+          empty(term.head, k % lanes);
         }
       }
     }
     for (std::size_t head = 0; head < heads<Real>; ++head) {
-      const auto& bin = (*bins)[head];
-      if ((bin[0] | bin[1] | bin[2] | bin[3]) == 0) continue;
+      if (std::ranges::all_of((*bins)[head], [](uint64_t bin) { return bin == 0; })) continue;
       for (int lane = 0; lane < lanes; ++lane) empty(head, lane);
     }
     // A bin cannot tell Inf from NaN. What they added to the digits does not matter, as they override those.
@@ -77,22 +86,34 @@ void add_values(const Real* values, int64_t count, int parts, ExactTotals<Real, 
   for (int64_t i = binned; i < count; ++i) sums[i % 2].add(values[i]);
 }
 
-void add_wide(ExactSum& sum, Wide mantissa, int exponent, bool negative) {
-  sum.add(static_cast<uint64_t>(mantissa), exponent, negative);
-  if (const auto high = static_cast<uint64_t>(mantissa >> 64)) sum.add(high, exponent + 64, negative);
-}
+// Adding two heads' keys gives their product's bin: the exponent below `negative`, then the sign.
+template <class Real>
+struct ProductKeys {
+  static constexpr std::uint32_t negative = heads<Real>, bins = 2 * negative, special = 4 * bins;
+  static constexpr auto of_head = [] {
+    std::array<std::uint16_t, heads<Real>> keys{};
+    for (std::size_t head = 0; head < keys.size(); ++head) {
+      const auto term = decode_head<Real>(head);
+      keys[head] = term.finite() ? term.exponent - term.lowest + (term.negative ? negative : 0) : special;
+    }
+    return keys;
+  }();
+};
 
-// Calls add(mantissa, exponent, negative) for each finite x[i] y[i], or with `cross` for the terms of the
-// imaginary part: x[0] y[1] - x[1] y[0] + ...
+// Calls add(mantissa, bin) for each finite x[i] y[i], or with `cross` for the terms of the imaginary part:
+// x[0] y[1] - x[1] y[0] + ... Zeros and signs take no branch.
 template <class Real, class Add>
 void for_each_product(const Real* x, const Real* y, int64_t count, int64_t cross, ExactSum& sum, Add add) {
+  using Keys = ProductKeys<Real>;
   for (int64_t i = 0; i < count; ++i) {
-    const Decoded<Real> a(x[i]), b(y[i ^ cross]);
-    const bool negative = (a.negative != b.negative) != ((i & cross) != 0);
-    if (a.finite() && b.finite()) [[likely]] {
-      add(Wide{a.mantissa} * b.mantissa, a.exponent + b.exponent, negative);
+    const Head<Real> a(x[i]), b(y[i ^ cross]);
+    const std::size_t key = Keys::of_head[a.head] + Keys::of_head[b.head] + (i & cross) * Keys::negative;
+    if (key < Keys::special) [[likely]] {
+      add(Wide{a.mantissa} * b.mantissa, key % Keys::bins);
     } else {
-      sum.add_special(a.is_nan() || b.is_nan() || a.mantissa == 0 || b.mantissa == 0, negative);
+      const Decoded<Real> left(x[i]), right(y[i ^ cross]);
+      sum.add_special(left.is_nan() || right.is_nan() || a.mantissa == 0 || b.mantissa == 0,
+                      (left.negative != right.negative) != ((i & cross) != 0));
     }
   }
 }
@@ -100,21 +121,18 @@ void for_each_product(const Real* x, const Real* y, int64_t count, int64_t cross
 // A bin has room for 2^22 products.
 template <class Real>
 void add_products(const Real* x, const Real* y, int64_t count, bool cross, ExactSum sum) {
-  constexpr int lowest = ExactTotals<Real, 2>::lowest;
-  const auto bins = bins_for<std::array<std::array<Wide, 2>, heads<Real>>>(2 * count);
-  if (!bins) {
-    return for_each_product(x, y, count, cross, sum, [&](Wide mantissa, int exponent, bool negative) {
-      add_wide(sum, mantissa, exponent, negative);
-    });
-  }
-  for_each_product(x, y, count, cross, sum, [&bins = *bins](Wide mantissa, int exponent, bool negative) {
-    bins[exponent - lowest][negative ? 1 : 0] += mantissa;
-  });
-  for (int k = 0; k < std::ssize(*bins); ++k) {
-    const auto [positive, negative] = (*bins)[k];
-    if (positive != negative)
-      add_wide(sum, std::max(positive, negative) - std::min(positive, negative), lowest + k,
-               positive < negative);
+  using Keys = ProductKeys<Real>;
+  const auto shift_in = [&](Wide mantissa, std::size_t bin) {
+    const int exponent = ExactTotals<Real, 2>::lowest + static_cast<int>(bin % Keys::negative);
+    sum.add(static_cast<uint64_t>(mantissa), exponent, bin >= Keys::negative);
+    sum.add(static_cast<uint64_t>(mantissa >> 64), exponent + 64, bin >= Keys::negative);
+  };
+  const auto bins = bins_for<std::array<Wide, Keys::bins>>(2 * count);
+  if (!bins) return for_each_product(x, y, count, cross, sum, shift_in);
+  for_each_product(x, y, count, cross, sum,
+                   [&all = *bins](Wide mantissa, std::size_t bin) { all[bin] += mantissa; });
+  for (std::size_t bin = 0; bin < Keys::bins; ++bin) {
+    if ((*bins)[bin] != 0) shift_in((*bins)[bin], bin);
   }
 }
 

@@ -26,7 +26,7 @@ struct Decoded {
         exponent(lowest + field - (field != 0 ? 1 : 0)),
         mantissa((bits & ((Bits{1} << fraction_bits) - 1)) | (Bits{field != 0} << fraction_bits)),
         negative((bits >> sign_bit) != 0) {}
-  bool finite() const { return field != special_field; }
+  constexpr bool finite() const { return field != special_field; }
   bool is_nan() const { return !finite() && mantissa != std::uint64_t{1} << fraction_bits; }
 
   int field, exponent;

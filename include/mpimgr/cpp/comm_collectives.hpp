@@ -182,35 +182,45 @@ class CommCollectives : public CommVarying {
   template <class R, class Out>
   void scatter_pieces(const R& pieces, Out& out, int root) const {
     using Encoded = detail::Encoded<detail::Element<R>>;
-    using E = detail::Element<Encoded>;
     std::vector<Encoded> encoded;
-    std::vector<const void*> starts;
-    std::vector<std::int64_t> counts;
-    together([&] {
-      if (rank() != root) return;
+    const auto encode_all = [&]() -> const std::vector<Encoded>& {
       require_one_a_rank("scatter", std::ranges::ssize(pieces), "pieces");
       for (const auto& piece : pieces) encoded.push_back(detail::encode(piece));
-      for (const Encoded& piece : encoded) {
-        starts.push_back(piece.data());
-        counts.push_back(std::ssize(piece));
-      }
-    });
-    const auto scatter_into = [&]<class Into>(Into& into) {
-      const E* sent = nullptr;  // The piece that `into` is, if any.
-      for (const Encoded& piece : encoded) {
-        if (detail::lies_in(piece.data(), detail::elements<E>(into))) sent = piece.data();
-      }
-      detail::Receiver<E, Into> receiver(into, sent);
-      check(mpimgr_scatter_pieces_alloc(handle(), starts.data(), counts.data(), type_of<E>(), root,
-                                        receiver.allocator(), nullptr));
+      return encoded;
     };
     if constexpr (Data<detail::Element<R>>) {
-      scatter_into(out);
+      scatter_encoded<detail::Element<Encoded>>(encode_all, out, root);
     } else {
       std::string bytes;
-      scatter_into(bytes);
+      scatter_encoded<char>(encode_all, bytes, root);
       detail::decode(bytes, out);
     }
+  }
+
+  // The root calls encode_all() for its pieces.
+  template <class E, class Encode, class Out>
+  void scatter_encoded(Encode encode_all, Out& out, int root) const {
+    std::vector<const void*> starts;
+    std::vector<std::int64_t> counts;
+    const E* sent_from_out = nullptr;
+    together([&] {
+      if (rank() != root) return;
+      const auto& pieces = encode_all();
+      for (const auto& piece : pieces) {
+        starts.push_back(piece.data());
+        counts.push_back(std::ssize(piece));
+        if (detail::lies_in(piece.data(), detail::elements<E>(out))) sent_from_out = piece.data();
+      }
+      // Taking its own piece in place spares the root zeroing `out`, and a message to itself.
+      if constexpr (requires { out.assign(pieces[root].begin(), pieces[root].end()); }) {
+        if (sent_from_out != nullptr) return;
+        out.assign(pieces[root].begin(), pieces[root].end());
+        starts[root] = std::ranges::data(out);
+      }
+    });
+    detail::Receiver<E, Out> receiver(out, sent_from_out);
+    check(mpimgr_scatter_pieces_alloc(handle(), starts.data(), counts.data(), type_of<E>(), root,
+                                      receiver.allocator(), nullptr));
   }
 };
 
