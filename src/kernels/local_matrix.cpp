@@ -38,7 +38,11 @@ void scale(mpimgr_type type, const void* beta, void* y, int64_t count) {
 }
 
 LocalMatrix::LocalMatrix(const Traits& traits, std::vector<Band> bands)
-    : traits_(traits), value_size_(value_size(traits.type)), bands_(std::move(bands)) {
+    : traits_(traits),
+      value_size_(value_size(traits.type)),
+      bands_(std::move(bands)),
+      first_rows_{0},
+      work_before_{0} {
   for (const Band& band : bands_) {
     entries_ += band.entries();
     first_rows_.push_back(first_rows_.back() + band.rows());

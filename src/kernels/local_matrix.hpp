@@ -50,7 +50,7 @@ class LocalMatrix {
   Traits traits_;
   int64_t value_size_ = 0, entries_ = 0;
   std::vector<Band> bands_;
-  std::vector<int64_t> first_rows_{0}, work_before_{0};  // Of each band, and after the last.
+  std::vector<int64_t> first_rows_, work_before_;  // Of each band, and after the last.
   Buffer<int32_t> hot_columns_;
   Bytes packed_;  // One vector's elements at hot_columns_.
 };
