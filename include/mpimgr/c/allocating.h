@@ -53,7 +53,8 @@ MPIMGR_API mpimgr_status mpimgr_scatterv_alloc(mpimgr_comm* comm, const void* se
                                                mpimgr_type type, int32_t root,
                                                const mpimgr_allocator* allocator, mpimgr_buffer** out);
 
-/* Collective. The same from separate arrays: rank r receives the root's counts[r] elements at pieces[r]. */
+/* Collective. The same from separate arrays: rank r receives the root's counts[r] elements at pieces[r]. The
+ * root's allocator may give its own piece, which then stays where it is. */
 MPIMGR_API mpimgr_status mpimgr_scatter_pieces_alloc(mpimgr_comm* comm, const void* const* pieces,
                                                      const int64_t* counts, mpimgr_type type, int32_t root,
                                                      const mpimgr_allocator* allocator, mpimgr_buffer** out);
