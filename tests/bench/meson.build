@@ -22,6 +22,7 @@ bench_programs = {
   'petsc_solve': files('../matrix/petsc_solve.cpp'),
   'pieces': files('pieces.cpp'),
   'scale': files('scale.cpp'),
+  'split': files('split.cpp'),
 }
 foreach name, sources : bench_programs
   executable(name, sources, build_by_default: false,
