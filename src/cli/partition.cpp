@@ -16,8 +16,8 @@ namespace {
 
 using std::to_string;
 
-// Past this, METIS would make a comparison that nobody asked for take many times as long as reading the file.
-constexpr int64_t most_entries_for_graph = 4'000'000;
+// Whether METIS would hold up a comparison that nobody asked for. A part takes it as long as many entries.
+bool slow_for_metis(int64_t entries, int64_t parts) { return entries + 10'000 * parts > 20'000'000; }
 
 // Writes beside a regular file and renames, so that a failure leaves it as it was. A device or a pipe cannot
 // be replaced, and is written directly.
@@ -82,8 +82,8 @@ Comparison compare(const mpimgr_csr* csr, int32_t parts, const Candidate& by_row
   Comparison comparison{{by_rows}, by_rows.name, ""};
   double best = cost(by_rows.quality);
   for (const std::string name : {"entries", "grid", "graph"}) {
-    if (name == "graph" && by_rows.quality.entries > most_entries_for_graph) {
-      comparison.left_out = "METIS is slow on a matrix this large; ask for it with --partition graph";
+    if (name == "graph" && slow_for_metis(by_rows.quality.entries, parts)) {
+      comparison.left_out = "METIS is slow at this size; ask for it with --partition graph";
       continue;
     }
     try {
