@@ -2,7 +2,10 @@
 
 #include <unistd.h>
 
+#include <charconv>
 #include <cstdio>
+#include <fstream>
+#include <vector>
 
 namespace mpimgr::cli {
 
@@ -39,6 +42,35 @@ std::optional<int32_t> find_strategy(const std::string& name) {
   if (name == "graph") return MPIMGR_PARTITION_GRAPH;
   if (name == "grid") return MPIMGR_PARTITION_GRID;
   return std::nullopt;
+}
+
+PartitionHandle read_owners(const std::string& path, int64_t rows, int32_t parts) {
+  std::ifstream file(path);
+  std::vector<int32_t> owners;
+  int64_t number = 0;
+  for (std::string line; std::getline(file, line);) {
+    ++number;
+    const size_t begin = line.find_first_not_of(" \t\r");
+    if (begin == std::string::npos) continue;
+    const char* end = line.data() + line.find_last_not_of(" \t\r") + 1;
+    const auto where = [&] { return path + ": line " + std::to_string(number) + ": "; };
+    int32_t owner = 0;
+    const auto [stop, error] = std::from_chars(line.data() + begin, end, owner);
+    if (error != std::errc() || stop != end) throw std::runtime_error(where() + "expected one rank's number");
+    if (owner < 0 || owner >= parts) {
+      throw std::runtime_error(where() + "the owner is " + std::to_string(owner) +
+                               ", but the ranks are 0 to " + std::to_string(parts - 1));
+    }
+    owners.push_back(owner);
+  }
+  if (!file.eof()) throw std::runtime_error(path + ": cannot read the owners");
+  if (std::ssize(owners) != rows) {
+    throw std::runtime_error(path + ": lists " + std::to_string(owners.size()) +
+                             " owners, but the matrix has " + std::to_string(rows) + " rows");
+  }
+  mpimgr_partition* partition = nullptr;
+  check(mpimgr_partition_from_owners(owners.data(), rows, parts, &partition));
+  return PartitionHandle(partition);
 }
 
 ReadProgress::ReadProgress(bool shown_here, bool forced)

@@ -37,6 +37,9 @@ class Job {
 // The MPIMGR_PARTITION_ constant of "rows", "entries", "graph" or "grid".
 std::optional<int32_t> find_strategy(const std::string& name);
 
+// One owner a line, as `mpimgr partition -o` and gpmetis write them.
+PartitionHandle read_owners(const std::string& path, int64_t rows, int32_t parts);
+
 // Shows on standard error how far a long read has come: if that is a terminal, or if `forced`.
 class ReadProgress {
  public:
@@ -65,6 +68,13 @@ struct MultiplyArguments {
   bool transpose = false, adjoint = false, reproducible = false, progress = false, json = false;
 };
 void multiply(const Job& job, const MultiplyArguments& arguments);
+
+struct PartitionArguments {
+  std::string matrix, partition, output, svg;  // No partition: `rows`, and a comparison of the strategies.
+  int32_t parts = 0;
+  bool json = false;
+};
+void partition(const PartitionArguments& arguments);
 
 struct GenerateArguments {
   std::string kind, output;

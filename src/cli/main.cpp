@@ -29,26 +29,34 @@ CLI::Validator not_empty() {
   return {[](const std::string& name) { return name.empty() ? "the name is empty" : ""; }, ""};
 }
 
-void add_multiply(CLI::App& app, const Job& job) {
-  const auto arguments = std::make_shared<MultiplyArguments>();
-  CLI::App& command = *app.add_subcommand("multiply", "Compute y = A x, under mpiexec or alone");
-  command.add_option("matrix", arguments->matrix, "A Matrix Market file, plain or compressed")
+void add_matrix(CLI::App& command, std::string& path) {
+  command.add_option("matrix", path, "A Matrix Market file, plain or compressed")
       ->type_name("A.mtx")
       ->required();
-  command.add_option("--x", arguments->x, "The vector to multiply; by default, ones")
-      ->type_name("X.mtx")
-      ->check(not_empty());
-  command.add_option("-o,--output", arguments->output, "Write y as an array, in the file's order")
-      ->type_name("Y.mtx")
-      ->check(not_empty());
+}
+
+void add_strategy(CLI::App& command, std::string& strategy) {
   command
-      .add_option("--partition", arguments->partition,
+      .add_option("--partition", strategy,
                   "rows (default), entries, graph, grid, or a file with each row's owner")
       ->type_name("S")
       ->check([](const std::string& name) -> std::string {
         if (find_strategy(name) || access(name.c_str(), F_OK) == 0) return "";
         return "'" + name + "' is not rows, entries, graph or grid, nor a file of owners";
       });
+}
+
+void add_multiply(CLI::App& app, const Job& job) {
+  const auto arguments = std::make_shared<MultiplyArguments>();
+  CLI::App& command = *app.add_subcommand("multiply", "Compute y = A x, under mpiexec or alone");
+  add_matrix(command, arguments->matrix);
+  command.add_option("--x", arguments->x, "The vector to multiply; by default, ones")
+      ->type_name("X.mtx")
+      ->check(not_empty());
+  command.add_option("-o,--output", arguments->output, "Write y as an array, in the file's order")
+      ->type_name("Y.mtx")
+      ->check(not_empty());
+  add_strategy(command, arguments->partition);
   auto* transpose = command.add_flag("--transpose", arguments->transpose, "Multiply by the transpose");
   command.add_flag("--adjoint", arguments->adjoint, "Multiply by the conjugate transpose")
       ->excludes(transpose);
@@ -59,6 +67,26 @@ void add_multiply(CLI::App& app, const Job& job) {
   command.add_flag("--progress", arguments->progress, "Show progress even where mpiexec hides the terminal");
   command.add_flag("--json", arguments->json, "Print the report as JSON");
   command.callback([&job, arguments] { multiply(job, *arguments); });
+}
+
+void add_partition(CLI::App& app, const Job& job) {
+  const auto arguments = std::make_shared<PartitionArguments>();
+  CLI::App& command =
+      *app.add_subcommand("partition", "Plan for K ranks in one process, and compare the strategies");
+  add_matrix(command, arguments->matrix);
+  command.add_option("--parts", arguments->parts, "The number of ranks to plan for")
+      ->type_name("K")
+      ->check(CLI::Range(1, MPIMGR_MAX_PARTS).description(""))
+      ->required();
+  add_strategy(command, arguments->partition);
+  command.add_option("-o,--output", arguments->output, "Write each row's owner, one a line")
+      ->type_name("OWNERS")
+      ->check(not_empty());
+  command.add_option("--svg", arguments->svg, "Draw the entries, the boundaries and the loads")
+      ->type_name("F")
+      ->check(not_empty());
+  command.add_flag("--json", arguments->json, "Print the report as JSON");
+  command.callback([&job, arguments] { job.on_root([&] { partition(*arguments); }); });
 }
 
 void add_generate(CLI::App& app, const Job& job) {
@@ -95,6 +123,7 @@ int dispatch(const Job& job, int argc, char** argv) {
   app.set_version_flag("--version", std::string("mpimgr ") + library.version);
   app.require_subcommand(0, 1);
   add_multiply(app, job);
+  add_partition(app, job);
   add_generate(app, job);
   add_info(app, job);
   app.footer("Exit status: 0 done, 1 bad data or a failed run, 2 bad usage.");

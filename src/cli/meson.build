@@ -16,6 +16,8 @@ cli_sources = files(
   'info.cpp',
   'main.cpp',
   'multiply.cpp',
+  'partition.cpp',
+  'picture.cpp',
   'report.cpp',
 )
 mpimgr_program = executable('mpimgr', cli_sources, dependencies: [mpimgr_dep, cli11_dep, json_dep],

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdio>
-#include <fstream>
 
 #include "command.hpp"
 #include "report.hpp"
@@ -25,36 +23,6 @@ mpimgr_file_info file_info(const std::string& path) {
   mpimgr_file_info info{};
   check(mpimgr_file_get_info(path.c_str(), &info));
   return info;
-}
-
-// One owner a line, as `mpimgr partition -o` and gpmetis write them.
-PartitionHandle read_owners(const std::string& path, int64_t rows, int32_t ranks) {
-  std::ifstream file(path);
-  std::vector<int32_t> owners;
-  int64_t number = 0;
-  for (std::string line; std::getline(file, line);) {
-    ++number;
-    const size_t begin = line.find_first_not_of(" \t\r");
-    if (begin == std::string::npos) continue;
-    const char* end = line.data() + line.find_last_not_of(" \t\r") + 1;
-    const auto where = [&] { return path + ": line " + to_string(number) + ": "; };
-    int32_t owner = 0;
-    const auto [stop, error] = std::from_chars(line.data() + begin, end, owner);
-    if (error != std::errc() || stop != end) throw std::runtime_error(where() + "expected one rank's number");
-    if (owner < 0 || owner >= ranks) {
-      throw std::runtime_error(where() + "the owner is " + to_string(owner) +
-                               ", but this job's ranks are 0 to " + to_string(ranks - 1));
-    }
-    owners.push_back(owner);
-  }
-  if (!file.eof()) throw std::runtime_error(path + ": cannot read the owners");
-  if (std::ssize(owners) != rows) {
-    throw std::runtime_error(path + ": lists " + to_string(owners.size()) + " owners, but the matrix has " +
-                             to_string(rows) + " rows");
-  }
-  mpimgr_partition* partition = nullptr;
-  check(mpimgr_partition_from_owners(owners.data(), rows, ranks, &partition));
-  return PartitionHandle(partition);
 }
 
 // The doubles in one value.

@@ -1,5 +1,7 @@
 #include "sparse/partition.hpp"
 
+#include <mpimgr/c/partition.h>
+
 #include <numeric>
 
 #include "sparse/mix.hpp"
@@ -13,7 +15,8 @@ struct Partition::Tables {
 };
 
 void require_parts(int32_t parts) {
-  require(parts >= 1 && parts <= most_parts, "parts is ", parts, ", but must be from 1 to ", most_parts);
+  require(parts >= 1 && parts <= MPIMGR_MAX_PARTS, "parts is ", parts, ", but must be from 1 to ",
+          MPIMGR_MAX_PARTS);
 }
 
 Partition::Partition(std::shared_ptr<Tables> tables)

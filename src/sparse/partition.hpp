@@ -15,8 +15,7 @@
 
 namespace mpimgr::core {
 
-// More than any machine has ranks, and few enough that tables with a place for each are harmless.
-constexpr int32_t most_parts = 1 << 26;
+// That there are from 1 to MPIMGR_MAX_PARTS.
 void require_parts(int32_t parts);
 
 // Immutable, and cheap to copy. A contiguous one takes O(parts) memory. Look-ups trust their arguments.

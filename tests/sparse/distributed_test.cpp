@@ -14,6 +14,15 @@ using mpimgr::Partition;
 using MatrixHandle = mpimgr::detail::Owned<mpimgr_matrix, mpimgr_matrix_free>;
 using Owners = std::vector<int32_t>;
 
+struct Options {
+  const mpimgr_partition *rows = nullptr, *cols = nullptr;
+  int32_t strategy = MPIMGR_PARTITION_ROWS, reproducible = 0;
+
+  operator mpimgr_matrix_options() const {
+    return {sizeof(mpimgr_matrix_options), rows, cols, strategy, reproducible};
+  }
+};
+
 class OnRanks : public testing::Test {
  protected:
   OnRanks() {
@@ -32,7 +41,8 @@ class OnRanks : public testing::Test {
     return value;
   }
 
-  MatrixHandle scatter(const mpimgr_csr* csr, int32_t root, const mpimgr_matrix_options& options) const {
+  MatrixHandle scatter(const mpimgr_csr* csr, int32_t root, const Options& given) const {
+    const mpimgr_matrix_options options = given;
     return MatrixHandle(query(mpimgr_matrix_scatter, world, rank == root ? csr : nullptr, root, &options));
   }
 
@@ -198,8 +208,9 @@ TEST_F(Placement, EveryStrategyGivesTheSerialPlanWhereverTheRowsWere) {
     for (const int32_t strategy : strategies()) {
       SCOPED_TRACE(testing::Message() << "matrix " << n << ", strategy " << strategy);
       const mpimgr::Plan plan = plan_of(whole.get(), ranks, strategy);
-      mpimgr_matrix_options options{.strategy = strategy};
-      expect_as_planned(scatter(whole.get(), n % ranks, options), matrix, plan, (n + 1) % ranks);
+      mpimgr_matrix_options options = Options{.strategy = strategy};
+      expect_as_planned(scatter(whole.get(), n % ranks, {.strategy = strategy}), matrix, plan,
+                        (n + 1) % ranks);
       previous.reset(query(mpimgr_matrix_repartition, previous.get(), &options));
       expect_as_planned(previous, matrix, plan, 0);
       if (strategy == MPIMGR_PARTITION_ROWS) continue;
@@ -261,7 +272,8 @@ TEST_F(Placement, ContiguousStrategiesHoldNothingOfTheGlobalSize) {
 
 TEST_F(Placement, BadOrDifferingOptionsFailOnAllRanks) {
   const auto csr = mpimgr::Csr<double>::generate("stencil", 2);
-  const auto attempt = [&](const mpimgr_matrix_options& options) {
+  const auto attempt = [&](const Options& given) {
+    const mpimgr_matrix_options options = given;
     mpimgr_matrix* matrix = nullptr;
     return mpimgr_matrix_scatter(world, csr.handle(), 0, &options, &matrix);
   };
@@ -287,7 +299,7 @@ TEST_F(Placement, RunningOutOfMemoryOnOneRankFailsAll) {
   for (const int32_t strategy : strategies()) {
     const MatrixHandle grid = scatter(csr.handle(), 0, {.strategy = MPIMGR_PARTITION_GRID});
     expect_shared_memory_errors([&] {
-      const mpimgr_matrix_options options{.strategy = strategy};
+      const mpimgr_matrix_options options = Options{.strategy = strategy};
       mpimgr_matrix* matrix = nullptr;
       const mpimgr_status status = mpimgr_matrix_repartition(grid.get(), &options, &matrix);
       mpimgr_matrix_free(&matrix);

@@ -10,6 +10,9 @@
 
 typedef struct mpimgr_partition mpimgr_partition;
 
+/* The most parts that a partition may have: 2^26. */
+#define MPIMGR_MAX_PARTS 67108864
+
 /* Strategies for spreading a matrix. */
 #define MPIMGR_PARTITION_ROWS 0    /* Contiguous, with equal numbers of rows. */
 #define MPIMGR_PARTITION_ENTRIES 1 /* Contiguous, with the fewest possible entries in the largest part. */
