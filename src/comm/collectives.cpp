@@ -80,6 +80,16 @@ void alltoall(Issuer issue, const void* send, void* recv, int64_t count, const T
 
 void reduce(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how, int32_t root) {
   if (issue.comm.rank() != root) recv = nullptr;
+  Bytes own;
+#ifdef MPICH_VERSION
+  // MPICH 4.0's MPI_Reduce crashes in place on a root other than 0, past 2 KiB. Its MPI_Ireduce does not.
+  if (send == recv && root != 0 && issue.blocks()) {
+    own.resize(how.type->bytes(count));
+    const Run run(count, *how.type);
+    copy_locally(issue.comm, recv, run, own.data(), run);
+    send = own.data();
+  }
+#endif
   reduce_in_chunks(issue, MPI_Reduce, MPI_Ireduce, send, recv, count, how, root);
 }
 

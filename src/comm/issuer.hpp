@@ -25,6 +25,8 @@ class Issuer {
     }
   }
 
+  bool blocks() const { return started_ == nullptr; }
+
   Comm& comm;
 
  private:

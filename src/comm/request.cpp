@@ -76,14 +76,14 @@ class ReceiveRequest : public Request {
     const int code = MPI_Test(&request_, &done, &status);
     if (code == MPI_SUCCESS && done == 0) return false;
     request_ = MPI_REQUEST_NULL;
+    if (code == MPI_SUCCESS) check_mpi(MPI_Test_cancelled(&status, &cancelled));
+    if (cancelled != 0) fail_timeout(comm(), "a receive from", from_);
     MPI_Error_class(code, &kind);
     if (kind == MPI_ERR_TRUNCATE || (code == MPI_SUCCESS && bytes_in(status) > capacity_ * type_->size)) {
       fail(MPIMGR_ERR_TRUNCATED, "the message from ", from_.describe(),
            " has more elements than its capacity, ", capacity_);
     }
     check_mpi(code);
-    check_mpi(MPI_Test_cancelled(&status, &cancelled));
-    if (cancelled != 0) fail_timeout(comm(), "a receive from", from_);
     envelope_ = envelope_of(status, *type_);
     return true;
   }
