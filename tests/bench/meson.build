@@ -19,6 +19,7 @@ bench_programs = {
   'exact': files('exact.cpp'),
   'files': files('files.cpp'),
   'multiply': files('multiply.cpp'),
+  'overhead': files('overhead.cpp'),
   'petsc_solve': files('../matrix/petsc_solve.cpp'),
   'pieces': files('pieces.cpp'),
   'scale': files('scale.cpp'),
