@@ -8,14 +8,21 @@ using namespace mpimgr::core;
 
 namespace {
 
+[[gnu::noinline]] void run_watched(Comm& comm, Regular regular) {
+  const Call scope(comm, regular.pattern.name,
+                   [&](Arguments& arguments) { regular.validate(comm, arguments); });
+  regular.pattern.run(comm, regular);
+}
+
+// With the switches off, the pattern is folded in and the call stays in registers.
 template <const Pattern& pattern>
-[[gnu::always_inline]] inline mpimgr_status blocking(const char* call, mpimgr_comm* comm, const void* send,
-                                                     void* recv, int64_t count, mpimgr_type type,
-                                                     mpimgr_op op, int32_t root) {
+[[gnu::flatten]] mpimgr_status blocking(const char* call, mpimgr_comm* comm, const void* send, void* recv,
+                                        int64_t count, mpimgr_type type, mpimgr_op op, int32_t root) {
   return guard(call, [&] {
-    Comm& c = object(comm, "comm");
-    Regular regular{pattern, send, recv, count, type, op, root};
-    const Call scope(c, pattern.name, [&](Arguments& arguments) { regular.validate(pattern, c, arguments); });
+    Comm& c = running(comm);
+    if (c.watched()) return run_watched(c, {pattern, send, recv, count, type, op, root});
+    Regular regular{pattern, send, recv, count, type, op, root, look_up(pattern, type, op)};
+    regular.require_valid(pattern, c);
     pattern.run(c, regular);
   });
 }

@@ -11,17 +11,6 @@ bool in_place(const void* share, const void* whole, int64_t count, const Type& t
   return share == whole || share == element(whole, rank * count, type);
 }
 
-// Reductions go in chunks: MPI's ops, and the registry's, do not apply to a datatype made to hold a long run.
-template <class Blocking, class Nonblocking, class... Root>
-void reduce_in_chunks(Issuer issue, Blocking blocking, Nonblocking nonblocking, const void* send, void* recv,
-                      int64_t count, const Reduction& how, Root... root) {
-  for (int64_t done = 0; done < count; done += count_limit) {
-    const auto length = static_cast<int>(std::min(count - done, count_limit));
-    issue(blocking, nonblocking, send == recv ? MPI_IN_PLACE : element(send, done, *how.type),
-          element(recv, done, *how.type), length, how.datatype, how.mpi_op, root...);
-  }
-}
-
 // One reduce a rank, for totals that MPI's own call cannot count.
 void reduce_to_each(Comm& comm, const void* send, void* recv, FunctionRef<int64_t(int32_t)> count_of,
                     const Reduction& how) {
@@ -91,10 +80,6 @@ void reduce(Issuer issue, const void* send, void* recv, int64_t count, const Red
   }
 #endif
   reduce_in_chunks(issue, MPI_Reduce, MPI_Ireduce, send, recv, count, how, root);
-}
-
-void allreduce(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how) {
-  reduce_in_chunks(issue, MPI_Allreduce, MPI_Iallreduce, send, recv, count, how);
 }
 
 void scan(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how) {

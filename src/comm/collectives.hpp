@@ -36,8 +36,24 @@ void scatter(Issuer issue, const void* send, void* recv, int64_t count, const Ty
 void allgather(Issuer issue, const void* send, void* recv, int64_t count, const Type& type);
 void alltoall(Issuer issue, const void* send, void* recv, int64_t count, const Type& type);
 
+// Reductions go in chunks: MPI's ops, and the registry's, do not apply to a datatype made to hold a long run.
+template <class Blocking, class Nonblocking, class... Root>
+void reduce_in_chunks(Issuer issue, Blocking blocking, Nonblocking nonblocking, const void* send, void* recv,
+                      int64_t count, const Reduction& how, Root... root) {
+  while (count > 0) {
+    const auto length = static_cast<int>(std::min(count, count_limit));
+    issue(blocking, nonblocking, send == recv ? MPI_IN_PLACE : send, recv, length, how.datatype, how.mpi_op,
+          root...);
+    if ((count -= length) == 0) return;
+    send = element(send, length, *how.type);
+    recv = element(recv, length, *how.type);
+  }
+}
+
 void reduce(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how, int32_t root);
-void allreduce(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how);
+inline void allreduce(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how) {
+  reduce_in_chunks(issue, MPI_Allreduce, MPI_Iallreduce, send, recv, count, how);
+}
 void scan(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how);
 void exscan(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how);
 void reduce_scatter(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how);

@@ -45,6 +45,17 @@ void linger(const std::shared_ptr<Lingering>& work) noexcept {
   }
 }
 
+void linger(std::span<MPI_Request> requests, const Reduction& used) noexcept {
+  try {
+    const auto rest = std::make_shared<InFlight>();
+    rest->kept = std::make_shared<Reduction>(used);
+    rest->requests.assign(requests.begin(), requests.end());
+    linger(rest);
+  } catch (const std::bad_alloc&) {
+    for (MPI_Request& request : requests) MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+}
+
 void reap() noexcept {
   if (any.load(std::memory_order_relaxed)) sweep();
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "comm/transfer.hpp"
+#include "registry/reduction.hpp"
 
 namespace mpimgr::core {
 
@@ -30,6 +31,9 @@ struct InFlight : Lingering {
 bool settled(Lingering& work) noexcept;
 
 void linger(const std::shared_ptr<Lingering>& work) noexcept;
+
+// Requests, with the type and op that they use.
+void linger(std::span<MPI_Request> requests, const Reduction& used) noexcept;
 
 // Lets go of what has settled.
 void reap() noexcept;

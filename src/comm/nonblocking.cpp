@@ -12,15 +12,7 @@ class PlainCollective : public Request {
  public:
   explicit PlainCollective(Comm& comm) : Request(comm) {}
   ~PlainCollective() override {
-    if (started_.empty() || !mpi_is_running()) return;
-    try {
-      const auto rest = std::make_shared<InFlight>();
-      rest->kept = std::make_shared<Reduction>(how_);
-      rest->requests = std::move(started_);
-      linger(rest);
-    } catch (const std::bad_alloc&) {
-      for (MPI_Request& request : started_) MPI_Wait(&request, MPI_STATUS_IGNORE);
-    }
+    if (!started_.empty() && mpi_is_running()) linger(started_, how_);
   }
 
   void start(const Regular* call) {
@@ -52,7 +44,7 @@ class CheckedCollective : public Request {
     Payload payload;
     const auto describe = [&](Arguments& described) {
       if (call_) {
-        call_->validate(call_->pattern, comm(), described);
+        call_->validate(comm(), described);
         payload = copy_outgoing();
       }
       track(described.describe(name));
@@ -109,7 +101,9 @@ class CheckedCollective : public Request {
 
 }  // namespace
 
-void Regular::describe(const Comm& comm, Arguments& arguments) const {
+void Regular::validate(const Comm& comm, Arguments& arguments) {
+  how = look_up(pattern, type_id, op_id);
+  require_valid(pattern, comm);
   arguments.add("count", count);
   arguments.add(type());
   if (pattern.reduces) arguments.add(*how.op);
@@ -127,7 +121,7 @@ void start_collective(Comm& comm, const Regular* call, Publish publish) {
     request->start(name, arguments, [&] { publish(request); });
   } else {
     std::optional<Regular> valid;
-    if (call != nullptr) valid.emplace(*call).validate(call->pattern, comm, arguments);
+    if (call != nullptr) valid.emplace(*call).validate(comm, arguments);
     const auto request = std::make_shared<PlainCollective>(comm);
     publish(request);
     request->start(valid ? &*valid : nullptr);

@@ -27,6 +27,11 @@ struct Pattern {
   constexpr bool rooted() const { return send.root_only || recv.root_only; }
 };
 
+inline Reduction look_up(const Pattern& pattern, mpimgr_type type, mpimgr_op op) {
+  if (pattern.reduces) return find_reduction(type, op);
+  return {usable_type(type), nullptr, MPI_DATATYPE_NULL, MPI_OP_NULL};
+}
+
 struct Regular {
   const Pattern& pattern;
   const void* send;
@@ -35,7 +40,7 @@ struct Regular {
   mpimgr_type type_id;
   mpimgr_op op_id = 0;
   int32_t root = 0;
-  Reduction how{};  // Found by validate; just the type unless the call reduces.
+  Reduction how{};  // Just the type unless the call reduces.
 
   const Type& type() const { return *how.type; }
   int64_t shares(const Comm& comm, Pattern::Side side) const {
@@ -43,20 +48,15 @@ struct Regular {
     return side.all_shares ? comm.size() : 1;
   }
 
-  // `known` is `pattern`, as a constant that the compiler can fold.
-  [[gnu::always_inline]] void validate(const Pattern& known, const Comm& comm, Arguments& arguments) {
-    if (known.reduces) {
-      how = find_reduction(type_id, op_id);
-    } else {
-      how.type = usable_type(type_id);
-    }
+  // Once `how` is set. `known` is `pattern`, as a constant that the compiler can fold.
+  void require_valid(const Pattern& known, const Comm& comm) const {
     if (known.rooted()) comm.require_rank(root, "root");
     if (known.needs_identity) fill_identity(type(), *how.op, nullptr, 0);
     require_array(send, count, type(), {known.send.name, "count"}, shares(comm, known.send));
     require_array(recv, count, type(), {known.recv.name, "count"}, shares(comm, known.recv));
-    if (arguments.wanted()) describe(comm, arguments);
   }
-  void describe(const Comm& comm, Arguments& arguments) const;
+  // Sets `how`, does the same, and describes the call.
+  void validate(const Comm& comm, Arguments& arguments);
 };
 
 namespace patterns {

@@ -25,7 +25,8 @@ class SendRequest : public Request {
   }
   ~SendRequest() override {
     if (!mpi_is_running()) return;
-    if (request_ != MPI_REQUEST_NULL) MPI_Request_free(&request_);
+    // Not MPI_Request_free: after that, MPICH 4.0 crashes in the receive of a rank's message to itself.
+    if (request_ != MPI_REQUEST_NULL) linger({&request_, 1}, {});
     if (copy_ != nullptr) linger(copy_);
   }
 
@@ -175,6 +176,7 @@ void Request::abandon_incomplete() noexcept {
 
 void start_send(Comm& comm, const Outgoing& message, mpimgr_type type_id, Publish publish) {
   Stopwatch stopwatch(comm, "isend");
+  reap();
   const TypeRef type = find_type(type_id);
   message.to.require_destination(comm);
   require_array(message.data, message.count, *type, {"data", "count"});

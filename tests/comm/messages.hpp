@@ -130,6 +130,18 @@ TEST_P(EveryWay, AFreedReceiveIsCancelledAndAFreedCollectiveGoesOn) {
   EXPECT_EQ((Longs{untouched, previous}), (Longs{cancelled, got}));
 }
 
+TEST_F(World, AFreedSendStillArrives) {
+  mpimgr_comm* self = nullptr;
+  mpimgr_request* request = nullptr;
+  int64_t sent = 5, got = 0;
+  OK(mpimgr_comm_self(&self));
+  OK(mpimgr_isend(self, &sent, 1, longs, 0, 0, &request));
+  OK(mpimgr_request_free(&request));
+  OK(mpimgr_recv(self, &got, 1, longs, 0, 0, nullptr));
+  EXPECT_EQ(5, got);
+  OK(mpimgr_comm_free(&self));
+}
+
 // Each rank completes them only after the rank before it has, while blocked in the host's own MPI call.
 TEST_P(EveryWay, NonblockingCollectivesNeedNoLaterCallOfTheOtherRanks) {
   const int64_t count = *GetParam().count_limit == '3' ? 10 : 30'000;

@@ -1,12 +1,12 @@
-"""The communicator's cost over raw MPI, beside Boost.MPI."""
+"""A one-double allreduce's cost over raw MPI, beside Boost.MPI."""
 import rig
 
 
 def run() -> None:
     program = rig.build("boost", "tests/bench/overhead")
     switches = {"MPIMGR_CHECK": "", "MPIMGR_TIMEOUT": "", "MPIMGR_PROFILE": ""}
-    one, _ = rig.launch("boost", 1, [program], env=switches)
-    two, scatter = rig.launch("boost", 2, [program], env=switches)
+    [one] = rig.launch("boost", 1, [program], env=switches)
+    [two] = rig.launch("boost", 2, [program], env=switches)
 
     def row(name: str, key: str, bounded: bool = False) -> list[object]:
         times = 4 if key == "checked" else None
@@ -17,7 +17,3 @@ def run() -> None:
     rig.table("Allreduce of one double", ["", "1 rank, ns", "ns over raw", "x raw", "2 ranks, ns", "x raw"],
               [row("raw MPI", "raw"), row("mpimgr from C", "c", True), row("mpimgr from C++", "cpp", True),
                row("mpimgr, checking on", "checked"), row("Boost.MPI", "boost")])
-    rig.table("Scatter of one 800 kB vector a rank, on 2 ranks", ["", "microseconds", "x raw"],
-              [[name, scatter[key] * 1e6, rig.verdict(scatter[key] / scatter["raw"], at_most=bound)]
-               for name, key, bound in [("MPI_Scatter + MPI_Scatterv", "raw", None), ("mpimgr from C++", "cpp", 1.2),
-                                        ("Boost.MPI", "boost", None)]])
