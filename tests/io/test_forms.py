@@ -1,6 +1,7 @@
 """Every form of file gives its right result, on any number of ranks and under a decimal-comma locale."""
 import os
 import random
+import re
 
 import forms
 import harness
@@ -37,14 +38,15 @@ def runs(tmp_path_factory):
     for ranks, locale, point in [(2, "C", "."), *((ranks, "de_DE", ",") for ranks in range(1, 8))]:
         out = tmp_path_factory.mktemp("out")
         printed = harness.run(harness.BUILD / "tests/io/rewrite", out, *names, ranks=ranks, cwd=folder,
-                              env={"LOCPATH": str(folder), "LC_ALL": locale}).stdout
+                              env={"LOCPATH": str(folder), "LC_ALL": locale, "LANGUAGE": "en"}).stdout
         assert printed.strip() == point
         results.append({name: next(out.glob(f"{k}.*")).read_text() for k, name in enumerate(names)})
     return results
 
 
 def result(runs, name):
-    assert [run[name] for run in runs] == [runs[0][name]] * len(runs)
+    """What all launches gave. Only a rank's share of memory may differ."""
+    assert len({re.sub(r"\d+ MiB", "", run[name]) for run in runs}) == 1, [run[name] for run in runs]
     return runs[0][name]
 
 

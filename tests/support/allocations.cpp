@@ -36,10 +36,10 @@ void operator delete(void* memory) noexcept {
 void* operator new(std::size_t bytes) {
   return operator new(bytes, std::align_val_t{alignof(std::max_align_t)});
 }
-void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept try {
-  return operator new(bytes);
-} catch (const std::bad_alloc&) {
-  return nullptr;
+// Never made to fail: its callers, such as std::stable_sort, carry on without the memory.
+void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
+  ++live_count;
+  return std::malloc(bytes);
 }
 void operator delete(void* memory, std::size_t) noexcept { operator delete(memory); }
 void operator delete(void* memory, std::align_val_t) noexcept { operator delete(memory); }
