@@ -34,6 +34,14 @@ struct Traits {
   bool large = false;    // The matrix does not stay in the L2 cache, so fewer bytes are worth more steps.
 };
 
+// Vector v starts v strides, in elements, after x and y.
+struct Operands {
+  const void* alpha;
+  const void* x;
+  void* y;
+  int64_t vectors, x_stride, y_stride;
+};
+
 // Vectors are addressed from the band's first row and the matrix's first column. `offsets` are always those
 // of the whole band; a format touches only its own rows' entries.
 class Format {
@@ -41,9 +49,9 @@ class Format {
   virtual ~Format() = default;
 
   // y += alpha A x
-  virtual void multiply(const void* alpha, const void* x, void* y) const = 0;
+  virtual void multiply(const Operands& operands) const = 0;
   // y += alpha A^T x, or A^H if `conjugate`
-  virtual void multiply_transposed(const void* alpha, bool conjugate, const void* x, void* y) const = 0;
+  virtual void multiply_transposed(const Operands& operands, bool conjugate) const = 0;
 
   // Sets the length of each of its rows.
   virtual void count_entries(int64_t* lengths) const = 0;
@@ -63,6 +71,7 @@ class Format {
   int64_t entries = 0;
   int64_t items = 0, item_size = 0;
   bool worth_coding = false;
+  bool scattered = false;   // It reads x all over, so one vector fills the cache.
   bool renumbered = false;  // Its columns index the packed x of hot_columns.hpp.
   Values values;
 };

@@ -77,12 +77,12 @@ class Groups final : public Format {
  public:
   Groups(GroupPattern pattern, mpimgr_type type) : pattern_(std::move(pattern)), type_(type) {}
 
-  void multiply(const void* alpha, const void* x, void* y) const override {
-    multiply_groups(pattern_, values, type_, alpha, x, y);
+  void multiply(const Operands& operands) const override {
+    multiply_groups(pattern_, values, type_, operands);
   }
 
-  void multiply_transposed(const void* alpha, bool conjugate, const void* x, void* y) const override {
-    multiply_groups_transposed(pattern_, values, type_, alpha, conjugate, x, y);
+  void multiply_transposed(const Operands& operands, bool conjugate) const override {
+    multiply_groups_transposed(pattern_, values, type_, operands, conjugate);
   }
 
   void count_entries(int64_t* lengths) const override {
@@ -173,7 +173,8 @@ std::unique_ptr<Format> make_groups(const BandRows& band, const Traits& traits, 
   int64_t columns = 0, entries = 0;
   for (int64_t i = 0; i < units.size(); ++i) {
     const Unit unit = units[i];
-    if (i == 0 || unit.height != units[i - 1].height || unit.length != units[i - 1].length) {
+    if (i == 0 || unit.height != units[i - 1].height || unit.length != units[i - 1].length ||
+        groups[groups.size() - 1].units == most_units) {
       groups.push_back({unit.height, unit.length, 0});
     }
     ++groups[groups.size() - 1].units;
@@ -184,6 +185,8 @@ std::unique_ptr<Format> make_groups(const BandRows& band, const Traits& traits, 
     entries += int64_t{unit.length} * unit.height;
   }
   pattern.groups = arena.copy(groups);
+  pattern.band_rows = traits.large ? band.rows : 0;
+  pattern.last_column = most;
 
   if (most - least <= std::numeric_limits<uint16_t>::max()) {
     pattern.first_column = least;
@@ -193,12 +196,14 @@ std::unique_ptr<Format> make_groups(const BandRows& band, const Traits& traits, 
     pattern.wide = arena.allocate<int32_t>(columns + x_lookahead);
     copy_columns(band, units, 0, pattern.wide.data());
     std::fill_n(&pattern.wide[columns], x_lookahead, 0);
-    constexpr int64_t cached_bytes = int64_t{4} << 20;
+    constexpr int64_t cached_bytes = int64_t{1} << 20;
     const int64_t value_bytes = value_size(traits.type);
     pattern.scattered = (most - least) * value_bytes > cached_bytes && is_scattered(band, value_bytes);
   }
 
+  const bool scattered = pattern.scattered;
   auto format = std::make_unique<Groups>(std::move(pattern), traits.type);
+  format->scattered = scattered;
   format->entries = format->items = entries;
   format->item_size = value_size(traits.type);
   format->worth_coding = traits.large;

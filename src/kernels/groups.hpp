@@ -9,6 +9,9 @@
 
 namespace mpimgr::core {
 
+// A kernel prefetches between groups, so they are kept short.
+inline constexpr int32_t most_units = 32;
+
 struct Group {
   int32_t height, length, units;
 };
@@ -23,6 +26,9 @@ struct GroupPattern {
   Stored<uint16_t> narrow;  // Counted from first_column.
   Stored<int32_t> wide;
   int32_t first_column = 0;
+  // Sorting the rows hides from the processor that the vectors are read in order. So the next band's rows,
+  // and the columns after this band's last, are prefetched.
+  int32_t band_rows = 0, last_column = 0;
   bool scattered = false;
   bool ordered = false;
 };
@@ -33,9 +39,9 @@ std::unique_ptr<Format> make_groups(const BandRows& band, const Traits& traits, 
                                     const RowSet& taken);
 
 // The kernels, as in Format.
-void multiply_groups(const GroupPattern& pattern, const Values& values, mpimgr_type type, const void* alpha,
-                     const void* x, void* y);
+void multiply_groups(const GroupPattern& pattern, const Values& values, mpimgr_type type,
+                     const Operands& operands);
 void multiply_groups_transposed(const GroupPattern& pattern, const Values& values, mpimgr_type type,
-                                const void* alpha, bool conjugate, const void* x, void* y);
+                                const Operands& operands, bool conjugate);
 
 }  // namespace mpimgr::core

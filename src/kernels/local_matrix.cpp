@@ -52,17 +52,28 @@ LocalMatrix::LocalMatrix(const Traits& traits, std::vector<Band> bands)
   packed_.resize(hot_columns_.size() * value_size_);
 }
 
+// Vectors that go together share the reading of the matrix, but also the cache.
+int64_t LocalMatrix::vectors_at_once(int64_t vectors) const {
+  if (vectors == 1 || !hot_columns_.empty()) return 1;
+  const auto scattered = [](const Band& band) {
+    return std::ranges::any_of(band.formats(), [](const auto& format) { return format->scattered; });
+  };
+  const bool matrix_dominates = bytes() > 3 * (first_rows_.back() + traits_.cols) * value_size_;
+  return matrix_dominates && 2 * std::ranges::count_if(bands_, scattered) <= std::ssize(bands_) ? vectors : 1;
+}
+
 // A band serves all vectors while it is in the cache.
 void LocalMatrix::multiply_bands(int64_t first, int64_t last, const Product& product,
                                  const void* beta) const {
+  const int64_t rows = first_rows_.back();
   for (int64_t b = first; b < last; ++b) {
-    for (int64_t vector = 0; vector < product.vectors; ++vector) {
-      const void* x = element(product.x, vector * traits_.cols * value_size_);
-      void* y = element(product.y, (vector * first_rows_.back() + first_rows_[b]) * value_size_);
-      if (beta != nullptr) scale(traits_.type, beta, y, bands_[b].rows());
-      for (const auto& format : bands_[b].formats()) {
-        format->multiply(product.alpha, format->renumbered ? packed_.data() : x, y);
-      }
+    void* y = element(product.y, first_rows_[b] * value_size_);
+    for (int64_t vector = 0; beta != nullptr && vector < product.vectors; ++vector) {
+      scale(traits_.type, beta, element(y, vector * rows * value_size_), bands_[b].rows());
+    }
+    for (const auto& format : bands_[b].formats()) {
+      format->multiply({product.alpha, format->renumbered ? packed_.data() : product.x, y, product.vectors,
+                        traits_.cols, rows});
     }
   }
 }
@@ -81,11 +92,11 @@ void LocalMatrix::multiply(const Product& product, const void* beta) {
       multiply_bands(first_band(thread), first_band(thread + 1), part, beta);
     });
   };
-  if (hot_columns_.empty()) return run(product);
+  if (vectors_at_once(product.vectors) == product.vectors && hot_columns_.empty()) return run(product);
 
   for (int64_t vector = 0; vector < product.vectors; ++vector) {
     const void* x = element(product.x, vector * traits_.cols * value_size_);
-    parallel_for(threads, threads, [&](int64_t thread) {
+    parallel_for(hot_columns_.empty() ? 0 : threads, threads, [&](int64_t thread) {
       with_bits(value_size_, [&]<class B>(B) {
         const int32_t* columns = hot_columns_.data();
         auto* packed = reinterpret_cast<B*>(packed_.data());
@@ -100,16 +111,16 @@ void LocalMatrix::multiply(const Product& product, const void* beta) {
 
 void LocalMatrix::multiply_transposed(const Product& product, bool conjugate) {
   if (entries_ == 0) return;
-  const int64_t at_once = hot_columns_.empty() ? product.vectors : 1;
+  const int64_t at_once = vectors_at_once(product.vectors);
   for (int64_t first = 0; first < product.vectors; first += at_once) {
     std::ranges::fill(packed_, std::byte{0});
+    const int64_t rows = first_rows_.back();
     for (size_t b = 0; b < bands_.size(); ++b) {
-      for (int64_t vector = first; vector < first + at_once; ++vector) {
-        const void* x = element(product.x, (vector * first_rows_.back() + first_rows_[b]) * value_size_);
-        void* y = element(product.y, vector * traits_.cols * value_size_);
-        for (const auto& format : bands_[b].formats()) {
-          format->multiply_transposed(product.alpha, conjugate, x, format->renumbered ? packed_.data() : y);
-        }
+      const void* x = element(product.x, (first * rows + first_rows_[b]) * value_size_);
+      for (const auto& format : bands_[b].formats()) {
+        void* y =
+            format->renumbered ? packed_.data() : element(product.y, first * traits_.cols * value_size_);
+        format->multiply_transposed({product.alpha, x, y, at_once, rows, traits_.cols}, conjugate);
       }
     }
     with_value_type(traits_.type, [&]<class V>(V) {

@@ -45,6 +45,7 @@ class LocalMatrix {
   void extract(int64_t band, const int64_t* offsets, int32_t* columns, void* values, Bytes& scratch) const;
 
  private:
+  int64_t vectors_at_once(int64_t vectors) const;
   void multiply_bands(int64_t first, int64_t last, const Product& product, const void* beta) const;
 
   Traits traits_;

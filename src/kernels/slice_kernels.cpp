@@ -26,6 +26,12 @@ SliceKernels kernels_for(mpimgr_type /*type*/) { return {}; }
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+template <class V>
+HWY_INLINE void prefetch_eight(const V* first) {
+  for (size_t at = 0; at < slice_rows * sizeof(V); at += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(first) + at);
+}
+
 // The items of a Values, one after another.
 template <class V, bool Coded>
 class Items {
@@ -35,10 +41,7 @@ class Items {
 
   const V* operator[](int64_t d) const { return items_ + (Coded ? codes_[d] : d) * slice_rows; }
   void prefetch(int64_t d) const {
-    if constexpr (!Coded) {
-      const auto* ahead = reinterpret_cast<const char*>((*this)[d]) + 4096;
-      for (size_t at = 0; at < slice_rows * sizeof(V); at += 64) __builtin_prefetch(ahead + at);
-    }
+    if constexpr (!Coded) prefetch_eight((*this)[d] + 4096 / sizeof(V));
   }
   void skip(int64_t count) {
     if constexpr (Coded) {
@@ -118,19 +121,18 @@ struct Eight {
 // A sum of products. A complex one is kept as (sum of Re(a) x) + i (sum of Im(a) x).
 template <class V>
 struct Sum {
-  HWY_INLINE void add(const V* a, const V* x) {
-    const auto as = Eight<V>::load(a), xs = Eight<V>::load(x);
+  HWY_INLINE void add(const Eight<V>& as, const V* x) {
+    const auto xs = Eight<V>::load(x);
     if constexpr (is_complex<V>) {
       first = first.plus(as.real_parts(), xs);
       second = second.plus(as.imaginary_parts(), xs);
     } else {
-      // Real sums take turns, so that two additions are in flight.
-      *this = {second, first.plus(as, xs)};
+      first = first.plus(as, xs);
     }
   }
   HWY_INLINE Eight<V> total() const {
     if constexpr (is_complex<V>) return first.plus(second.swapped(), Eight<V>::all(-1, 1));
-    return first.plus(second);
+    return first;
   }
 
   Eight<V> first, second;
@@ -147,76 +149,116 @@ HWY_NOINLINE void for_entries(const SlicePattern& pattern, Slice slice, Items<V,
   }
 }
 
-template <class V, bool Coded>
-void multiply(const SlicePattern& pattern, Items<V, Coded> items, V alpha, const V* x, V* y) {
+// `Vectors` vectors, from number `first` on, share each load of the matrix.
+template <int Vectors, class V, bool Coded>
+void multiply(const SlicePattern& pattern, Items<V, Coded> items, const Operands& operands, int64_t first) {
+  // Sums that do not wait for each other: one a vector, or for a single real vector two that take turns.
+  constexpr int turns = Vectors == 1 && !is_complex<V> ? 2 : 1;
+  const V alpha = *static_cast<const V*>(operands.alpha);
+  const int64_t x_stride = operands.x_stride, y_stride = operands.y_stride, next_band = pattern.rows;
+  const V* x = static_cast<const V*>(operands.x) + first * x_stride;
+  V* y = static_cast<V*>(operands.y) + first * y_stride;
   const int32_t* all_shifts = pattern.shifts.data();
-  for (const Slice slice : pattern.slices) {
+  for (const Slice& slice : pattern.slices) {
+    const int64_t row = slice.row, count = slice.count;
     const int32_t* shifts = all_shifts + slice.first;
-    const V* near = x + slice.row;
-    Sum<V> sum{Eight<V>::zero(), Eight<V>::zero()};
-#pragma GCC unroll 2
-    for (int64_t d = 0; d < slice.count; ++d) {
+    const V* near = x + row;
+    asm("" : "+r"(near));  // Else the compiler adds the row anew for each diagonal.
+    Sum<V> sums[Vectors * turns];
+    for (auto& sum : sums) sum = {Eight<V>::zero(), Eight<V>::zero()};
+    const auto add = [&](int64_t d, int turn) HWY_ATTR {
       items.prefetch(d);
-      sum.add(items[d], near + shifts[d]);
+      const auto as = Eight<V>::load(items[d]);
+#pragma GCC unroll 4
+      for (int v = 0; v < Vectors; ++v) sums[v + turn].add(as, near + shifts[d] + v * x_stride);
+    };
+    int64_t d = 0;
+    for (; d + turns <= count; d += turns) {
+      for (int turn = 0; turn < turns; ++turn) add(d + turn, turn);
     }
-    const Eight<V> total = sum.total();
-    if (total.finite()) [[likely]] {
-      Eight<V>::load(y + slice.row).plus(total.times(alpha)).store(y + slice.row);
-    } else {
-      for_entries(pattern, slice, items,
-                  [=](int32_t row, int32_t col, V value) { y[row] += times(alpha, times(value, x[col])); });
+    if (turns > 1 && d < count) add(d, 0);
+
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) {
+      const Eight<V> total = turns > 1 ? sums[0].total().plus(sums[turns - 1].total()) : sums[v].total();
+      const V* from = x + v * x_stride;
+      V* to = y + v * y_stride;
+      prefetch_eight(to + row + next_band);
+      if (Vectors > 1) prefetch_eight(from + row + shifts[count - 1] + 128);
+      if (total.finite()) [[likely]] {
+        Eight<V>::load(to + row).plus(total.times(alpha)).store(to + row);
+      } else {
+        for_entries(pattern, slice, items,
+                    [=](int32_t i, int32_t j, V value) { to[i] += times(alpha, times(value, from[j])); });
+      }
     }
-    items.skip(slice.count);
+    items.skip(count);
   }
 }
 
 template <class V, bool Coded>
-void multiply_transposed(const SlicePattern& pattern, Items<V, Coded> items, V alpha, bool conjugated,
-                         const V* x, V* y) {
+void multiply_transposed(const SlicePattern& pattern, Items<V, Coded> items, const Operands& operands,
+                         int64_t vector, bool conjugated) {
+  const V alpha = *static_cast<const V*>(operands.alpha);
+  const V* x = static_cast<const V*>(operands.x) + vector * operands.x_stride;
+  V* y = static_cast<V*>(operands.y) + vector * operands.y_stride;
   const int32_t* all_shifts = pattern.shifts.data();
   const RealOf<V> sign = conjugated ? -1 : 1;
-  for (const Slice slice : pattern.slices) {
-    const Eight<V> xs = Eight<V>::load(x + slice.row).times(alpha);
+  for (const Slice& slice : pattern.slices) {
+    const int64_t row = slice.row, count = slice.count;
+    const int32_t* shifts = all_shifts + slice.first;
+    const Eight<V> xs = Eight<V>::load(x + row).times(alpha);
     if (xs.finite()) [[likely]] {
       const Eight<V> turned = Eight<V>::zero().plus(xs.swapped(), Eight<V>::all(-sign, sign));
-      for (int64_t d = 0; d < slice.count; ++d) {
-        items.prefetch(d);
-        V* to = y + slice.row + all_shifts[slice.first + d];
-        const auto as = Eight<V>::load(items[d]), old = Eight<V>::load(to);
-        (is_complex<V> ? old.plus(as.real_parts(), xs).plus(as.imaginary_parts(), turned) : old.plus(as, xs))
-            .store(to);
+      // Neighbouring diagonals overlap in y, and a load must wait for a store that it overlaps; so they are
+      // taken far apart.
+      constexpr int64_t apart = 3;
+      for (int64_t start = 0; start < apart; ++start) {
+        for (int64_t d = start; d < count; d += apart) {
+          items.prefetch(d);
+          V* to = y + row + shifts[d];
+          const auto as = Eight<V>::load(items[d]), old = Eight<V>::load(to);
+          (is_complex<V> ? old.plus(as.real_parts(), xs).plus(as.imaginary_parts(), turned)
+                         : old.plus(as, xs))
+              .store(to);
+        }
       }
     } else {
-      for_entries(pattern, slice, items, [=](int32_t row, int32_t col, V value) {
-        y[col] += times(conjugated ? conjugate(value) : value, times(alpha, x[row]));
+      for_entries(pattern, slice, items, [=](int32_t i, int32_t j, V value) {
+        y[j] += times(conjugated ? conjugate(value) : value, times(alpha, x[i]));
       });
     }
-    items.skip(slice.count);
+    items.skip(count);
   }
 }
 
 template <class V>
-void multiply_any(const SlicePattern& pattern, const Values& values, const void* alpha, const void* x,
-                  void* y) {
-  const auto run = [&](auto items) {
-    multiply(pattern, items, *static_cast<const V*>(alpha), static_cast<const V*>(x), static_cast<V*>(y));
-  };
-  values.coded() ? run(Items<V, true>(values)) : run(Items<V, false>(values));
+void multiply_all(const SlicePattern& pattern, const Values& values, const Operands& operands) {
+  constexpr int together = is_complex<V> ? 1 : 4;
+  for (int64_t vector = 0; vector < operands.vectors;) {
+    if (values.coded()) {
+      multiply<1>(pattern, Items<V, true>(values), operands, vector++);
+    } else if (vector + together <= operands.vectors) {
+      multiply<together>(pattern, Items<V, false>(values), operands,
+                         std::exchange(vector, vector + together));
+    } else {
+      multiply<1>(pattern, Items<V, false>(values), operands, vector++);
+    }
+  }
 }
 
 template <class V>
-void multiply_any_transposed(const SlicePattern& pattern, const Values& values, const void* alpha,
-                             bool conjugated, const void* x, void* y) {
-  const auto run = [&](auto items) {
-    multiply_transposed(pattern, items, *static_cast<const V*>(alpha), conjugated, static_cast<const V*>(x),
-                        static_cast<V*>(y));
-  };
-  values.coded() ? run(Items<V, true>(values)) : run(Items<V, false>(values));
+void multiply_all_transposed(const SlicePattern& pattern, const Values& values, const Operands& operands,
+                             bool conjugated) {
+  for (int64_t vector = 0; vector < operands.vectors; ++vector) {
+    values.coded() ? multiply_transposed(pattern, Items<V, true>(values), operands, vector, conjugated)
+                   : multiply_transposed(pattern, Items<V, false>(values), operands, vector, conjugated);
+  }
 }
 
 SliceKernels kernels_for(mpimgr_type type) {
   return with_value_type(
-      type, []<class V>(V) { return SliceKernels{multiply_any<V>, multiply_any_transposed<V>}; });
+      type, []<class V>(V) { return SliceKernels{multiply_all<V>, multiply_all_transposed<V>}; });
 }
 
 #endif

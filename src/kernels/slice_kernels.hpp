@@ -7,9 +7,8 @@ namespace mpimgr::core {
 
 // As in Format. Both are null where there is no SIMD target, and the format is then not used.
 struct SliceKernels {
-  void (*multiply)(const SlicePattern&, const Values&, const void* alpha, const void* x, void* y) = nullptr;
-  void (*multiply_transposed)(const SlicePattern&, const Values&, const void* alpha, bool conjugate,
-                              const void* x, void* y) = nullptr;
+  void (*multiply)(const SlicePattern&, const Values&, const Operands&) = nullptr;
+  void (*multiply_transposed)(const SlicePattern&, const Values&, const Operands&, bool conjugate) = nullptr;
 };
 
 SliceKernels slice_kernels(mpimgr_type type);

@@ -10,6 +10,15 @@ namespace {
 
 constexpr uint8_t full = 0xff;
 
+// A mask's bits, one a lane.
+constexpr auto lanes_of = [] {
+  std::array<std::array<int32_t, slice_rows>, full + 1> table{};
+  for (int mask = 0; mask <= full; ++mask) {
+    for (int lane = 0; lane < slice_rows; ++lane) table[mask][lane] = mask >> lane & 1;
+  }
+  return table;
+}();
+
 // A diagonal must hold 5.5 entries of 8 on average: then it is never much larger than plain CSR.
 int64_t most_diagonals(int64_t entries) { return entries * 2 / 11; }
 
@@ -107,12 +116,10 @@ class Slices final : public Format {
  public:
   Slices(SlicePattern pattern, SliceKernels kernels) : pattern_(std::move(pattern)), kernels_(kernels) {}
 
-  void multiply(const void* alpha, const void* x, void* y) const override {
-    kernels_.multiply(pattern_, values, alpha, x, y);
-  }
+  void multiply(const Operands& operands) const override { kernels_.multiply(pattern_, values, operands); }
 
-  void multiply_transposed(const void* alpha, bool conjugate, const void* x, void* y) const override {
-    kernels_.multiply_transposed(pattern_, values, alpha, conjugate, x, y);
+  void multiply_transposed(const Operands& operands, bool conjugate) const override {
+    kernels_.multiply_transposed(pattern_, values, operands, conjugate);
   }
 
   void count_entries(int64_t* lengths) const override {
@@ -120,10 +127,9 @@ class Slices final : public Format {
     int32_t counted = -1;
     for (const Slice& slice : pattern_.slices) {
       if (std::exchange(counted, slice.first) != slice.first) {
-        counts.fill(slice.count);
+        counts = {};
         for (const uint8_t mask : std::span(&pattern_.masks[slice.first], slice.count)) {
-          if (mask == full) continue;
-          for (int lane = 0; lane < slice_rows; ++lane) counts[lane] -= ~mask >> lane & 1;
+          for (int lane = 0; lane < slice_rows; ++lane) counts[lane] += lanes_of[mask][lane];
         }
       }
       std::copy(counts.begin(), counts.end(), lengths + slice.row);
@@ -218,7 +224,8 @@ std::unique_ptr<Format> make_slices(const BandRows& band, const Traits& traits, 
   if (slices.empty()) return nullptr;
 
   auto format = std::make_unique<Slices>(
-      SlicePattern{arena.copy(slices), arena.copy(finder.shifts), arena.copy(finder.masks)}, kernels);
+      SlicePattern{arena.copy(slices), arena.copy(finder.shifts), arena.copy(finder.masks), band.rows},
+      kernels);
   format->entries = entries;
   format->items = diagonals;
   format->item_size = slice_rows * value_size(traits.type);

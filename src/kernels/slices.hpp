@@ -25,6 +25,7 @@ struct SlicePattern {
   Stored<Slice> slices;
   Stored<int32_t> shifts;  // Column minus row.
   Stored<uint8_t> masks;
+  int32_t rows = 0;  // Of the band.
 };
 
 using RowSet = std::bitset<band_rows>;

@@ -6,7 +6,7 @@ foreach path : run_command('sh', '-c', 'ls ../../docs/examples/*.c ../../docs/ex
                        dependencies: [mpimgr_dep, mpi_dep, cpp.find_library('m')])
   examples += {name: program}
   foreach ranks : ['1', '3']
-    test('example-@0@-@1@'.format(name, ranks), launch, args: [ranks, program], depends: yield_library,
+    test('example-@0@-@1@'.format(name, ranks), launch, args: [ranks, program.full_path()], depends: [program, yield_library],
          workdir: meson.current_build_dir(), timeout: 120)
   endforeach
 endforeach
