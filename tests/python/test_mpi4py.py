@@ -1,0 +1,22 @@
+"""The package with conda-forge's mpi4py, NumPy and SciPy, on MPICH 5."""
+import pytest
+from harness import SOURCE
+from peer import on_peer
+
+
+def python(script, *arguments, **options):
+    return on_peer("python", SOURCE / "tests/python" / script, *arguments, ranks=3, **options)
+
+
+def test_an_mpi4py_communicator_is_taken():
+    assert python("with_mpi4py.py").stdout.count("passed") == 3
+
+
+def test_an_uncaught_exception_ends_a_job_that_mpi4py_started():
+    result = python("with_mpi4py.py", "fail", status=None)
+    assert result.returncode != 0 and "KeyError: 'lost'" in result.stderr
+
+
+@pytest.mark.parametrize("check", ["0", "1"])
+def test_the_newest_numpy_and_scipy_work(check, tmp_path):
+    assert python("on_ranks.py", tmp_path, env={"MPIMGR_CHECK": check}).stdout.count("passed") == 3

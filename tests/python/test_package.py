@@ -1,0 +1,89 @@
+"""The package on several ranks, without MPI, and as the interpreter ends."""
+import gc
+import sys
+
+import mpimgr
+import numpy as np
+import pytest
+import scipy.sparse
+from harness import SOURCE, run
+from mpimgr import Blocks, Partition, _runtime, _sparse
+
+PRELUDE = "import atexit, gc, os, sys, threading, time, mpimgr\nworld = mpimgr.Comm.world()\n"
+
+
+def program(text, ranks=3, **options):
+    return run(sys.executable, "-c", PRELUDE + text, ranks=ranks, timeout=60, **options)
+
+
+@pytest.mark.parametrize("ranks, check", [(1, "0"), (3, "0"), (2, "1")])
+def test_on_ranks(ranks, check, tmp_path):
+    output = run(sys.executable, SOURCE / "tests/python/on_ranks.py", tmp_path, ranks=ranks,
+                 env={"MPIMGR_CHECK": check})
+    assert output.stdout.count("passed") == ranks and output.stderr == ""
+
+
+def test_an_uncaught_exception_on_one_rank_ends_the_job():
+    result = program("if world.rank == 1: raise KeyError('lost')\nworld.barrier()", status=None)
+    assert result.returncode != 0 and "KeyError: 'lost'" in result.stderr
+
+
+def test_ranks_may_end_at_different_times_and_use_everything_to_the_last():
+    result = program("""
+class Late:
+    def __init__(self): self.values, self.comm, self.me = world.allgather([1] * 100000), world.split(0), self
+    def __del__(self, write=os.write): write(1, b'sum %d;' % sum(self.values.tolist()))
+late = Late()
+atexit.register(lambda: print('ranks %d;' % world.allreduce(1), end=''))
+time.sleep(2.5 * world.rank)
+""", ranks=2)
+    assert result.stdout.count("sum 200000;") == 2 and result.stdout.count("ranks 2;") == 2
+    assert result.stderr == ""
+
+
+def test_abort_gives_the_job_its_status():
+    program("if world.rank == 1: world.abort(7)\nworld.barrier()", ranks=2, status=7)
+
+
+@pytest.mark.parametrize("form", ["csr", "csc", "coo"])
+@pytest.mark.parametrize("dtype", [np.float32, np.complex128, np.int16])
+def test_blocks_are_the_matrixs_slices_and_outlive_their_grid(form, dtype):
+    dense = (np.arange(63).reshape(9, 7) % 4).astype(dtype)
+    dense[:2] = 0
+    rows, cols = Partition.from_sizes([2, 0, 7]), Partition.from_owners([1, 0, 1, 1, 0, 0, 1], 2)
+    blocks = Blocks(scipy.sparse.coo_array(dense).asformat(form), rows, cols)
+    taken = {position: blocks[position] for position in np.ndindex(blocks.shape)}
+    assert np.shares_memory(taken[2, 1].data, blocks[2, 1].data)
+    del blocks
+    gc.collect()
+    for (i, j), block in taken.items():
+        wanted = dense[[slice(0, 2), slice(0, 0), slice(2, 9)][i]][:, [[1, 4, 5], [0, 2, 3, 6]][j]]
+        np.testing.assert_array_equal(block.toarray(), wanted)
+    assert len(taken) == 6 and cols.indices(0).tolist() == [1, 4, 5] and not _runtime.mpi_is_running()
+
+
+def test_a_csr_matrix_is_borrowed():
+    matrix = scipy.sparse.csr_array(np.eye(3))
+    assert _runtime.query("csr_arrays", _sparse.from_scipy(matrix)) == [
+        array.ctypes.data for array in (matrix.indptr, matrix.indices, matrix.data)]
+
+
+def spoilt(**arrays):
+    matrix = scipy.sparse.csr_array(np.eye(3))
+    vars(matrix).update({name: np.array(values) for name, values in arrays.items()})
+    return Blocks(matrix, Partition.uniform(3, 2), Partition.uniform(3, 2))
+
+
+@pytest.mark.parametrize("call, message", [
+    (lambda: spoilt(indices=[0, 12, 2]), r"columns\[1\] is 12"),
+    (lambda: spoilt(indptr=[0, 3]), "indptr has 2 elements"),
+    (lambda: spoilt(data=[1.0]), "offsets"),
+    (lambda: spoilt()[2, 0], "is 2"),
+    (lambda: Partition.uniform(10, 2**32 + 2), "out of range"),
+    (lambda: Partition.from_owners([2**32], 2), "32 bits"),
+    (lambda: Partition.from_sizes([1.5]), "float64 cannot be taken as int64"),
+])
+def test_bad_input_is_an_error_that_names_the_cause(call, message):
+    with pytest.raises(mpimgr.Error, match=message) as caught:
+        call()
+    assert caught.value.status == mpimgr.Status.ARGUMENT

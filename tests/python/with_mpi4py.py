@@ -1,0 +1,24 @@
+"""with_mpi4py.py [fail]: mpi4py starts and ends MPI, and lends a communicator."""
+import sys
+
+import mpimgr
+import scipy.sparse
+from mpi4py import MPI
+
+rank = MPI.COMM_WORLD.rank
+native = MPI.COMM_WORLD.Split(rank % 2, -rank)
+comm = mpimgr.Comm.from_mpi4py(native)
+members = native.allgather(rank)
+native.Free()
+assert comm.allgather(rank).tolist() == members
+matrix = mpimgr.Matrix.scatter(comm, 2 * scipy.sparse.identity(comm.size))
+assert (matrix @ [rank]).tolist() == [2 * rank]
+try:
+    mpimgr.Comm.from_mpi4py(MPI.COMM_NULL)
+    raise AssertionError("a null communicator was taken")
+except mpimgr.Error as error:
+    assert error.status == mpimgr.Status.ARGUMENT
+if sys.argv[1:] == ["fail"] and rank == 1:
+    raise KeyError("lost")
+MPI.COMM_WORLD.Barrier()
+print("passed")
