@@ -1,33 +1,39 @@
-project('mpimgr', 'cpp', version: '0.1.0', meson_version: '>=0.61',
-        default_options: ['cpp_std=c++20', 'c_std=c99', 'buildtype=release', 'warning_level=2'])
+project('mpimgr', 'cpp', version: '0.1.0', meson_version: '>=0.63',
+        default_options: ['cpp_std=c++20', 'c_std=c99', 'buildtype=release', 'warning_level=2',
+                          'pkgconfig.relocatable=true'])
 
 fs = import('fs')
 cpp = meson.get_compiler('cpp')
 
 # MPI. Meson's own dependency('mpi') does not find MPICH, and takes Open MPI when both are installed.
+# A compiler that brings an MPI, such as mpicxx, comes first: it would mix its own with any other.
 mpi_name = get_option('mpi')
+mpi_in_compiler = mpi_name == 'auto' and cpp.has_function('MPI_Init', prefix: '#include <mpi.h>')
 mpi_dep = dependency('', required: false)
 foreach name : mpi_name == 'auto' ? ['mpich', 'ompi-c'] : [mpi_name]
-  if not mpi_dep.found() and not name.contains('/')
+  if not mpi_in_compiler and not mpi_dep.found() and not name.contains('/')
     mpi_dep = dependency(name, method: 'pkg-config', include_type: 'system', required: false)
     if mpi_dep.found()
       mpi_name = name
     endif
   endif
 endforeach
+mpi_packages = []
+mpi_compile_args = []
+mpi_link_args = []
 if mpi_dep.found()
-  mpi_suffix = mpi_name.startswith('ompi') ? '.openmpi' : '.' + mpi_name
+  mpi_packages = [mpi_name]
   mpi_bin = mpi_dep.get_variable('prefix', default_value: '/usr') / 'bin'
-  mpiexec_names = [mpi_bin / 'mpiexec' + mpi_suffix, mpi_bin / 'mpiexec', 'mpiexec' + mpi_suffix, 'mpiexec']
+  mpi_suffix = mpi_name.startswith('ompi') ? 'openmpi' : mpi_name
 else
-  mpicc = find_program(mpi_name == 'auto' ? 'mpicc' : mpi_name, required: false)
-  if not mpicc.found()
+  wrapper_name = mpi_name == 'auto' ? 'mpicc' : mpi_name
+  wrapper = find_program(mpi_in_compiler ? cpp.cmd_array()[-1] : wrapper_name, required: false)
+  if not wrapper.found()
     error('No MPI found for -Dmpi=@0@: give a pkg-config name or the path of mpicc'.format(mpi_name))
   endif
-  mpi_name = mpicc.full_path()
-  mpi_compile_args = []
-  mpi_link_args = []
-  foreach word : run_command(mpicc, '-show', check: true).stdout().split()
+  mpi_name = wrapper.full_path()
+  # Cray's compilers have no -show, and need no flags.
+  foreach word : run_command(wrapper, '-show', check: not mpi_in_compiler).stdout().split()
     if word.startswith('-I')
       mpi_compile_args += '-isystem' + word.substring(2)
     elif word.startswith('-L') or word.startswith('-l') or word.startswith('-Wl,') or word == '-pthread'
@@ -35,26 +41,40 @@ else
     endif
   endforeach
   mpi_dep = declare_dependency(compile_args: mpi_compile_args, link_args: mpi_link_args)
-  mpiexec_names = [fs.parent(mpi_name) / fs.name(mpi_name).replace('mpicc', 'mpiexec'), 'mpiexec']
+  mpi_bin = fs.parent(mpi_name)
+  mpi_suffix = fs.name(mpi_name).split('.')[-1]
 endif
-mpi_dep = declare_dependency(dependencies: mpi_dep, compile_args: ['-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX'])
+# Debian installs several MPIs side by side, as mpiexec.mpich and mpiexec.openmpi.
+mpiexec_names = [mpi_bin / 'mpiexec.' + mpi_suffix, mpi_bin / 'mpiexec', 'mpiexec']
+mpi_c_only = ['-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX']
+mpi_dep = declare_dependency(dependencies: mpi_dep, compile_args: mpi_c_only)
 mpiexec = find_program(get_option('mpiexec') == 'auto' ? mpiexec_names : get_option('mpiexec'), required: false)
 # For ./run, which launches with it.
 configure_file(output: 'mpiexec-path', command: ['echo', mpiexec.found() ? mpiexec.full_path() : ''], capture: true)
 
 threads_dep = dependency('threads')
 openmp_dep = dependency('openmp', language: 'cpp', required: get_option('openmp'))
+# Only a dependency that is asked for by name falls back on its wrap, so `auto` never needs the network.
 hwy_dep = dependency('libhwy', version: '>=1.0.3', required: get_option('simd'))
 metis_dep = cpp.find_library('metis', has_headers: 'metis.h', required: get_option('metis'))
 archive_dep = dependency('libarchive', required: get_option('archive'))
 json_dep = dependency('nlohmann_json', method: 'pkg-config', required: get_option('json'))
 cli11_dep = dependency('CLI11', method: 'pkg-config', required: get_option('cli'))
 build_cli = get_option('cli').require(json_dep.found() and cli11_dep.found()).allowed()
-build_tests = get_option('tests') and not meson.is_subproject()
+install_python = get_option('python').disable_auto_if(meson.is_subproject())
+python_installation = import('python').find_installation('python3', required: install_python)
+build_tests = get_option('tests') != 'false' and not meson.is_subproject()
+if build_tests and get_option('tests') == 'auto'
+  build_tests = mpiexec.found() and dependency('gtest', required: false).found()
+endif
 
 subdir('include')
 subdir('src')
 subdir('capi')
+subdir('capi/packages')
+if python_installation.found()
+  subdir('capi/python')
+endif
 if build_cli
   subdir('src/cli')
 endif
@@ -64,5 +84,6 @@ endif
 
 summary({'MPI': mpi_name, 'mpiexec': mpiexec})
 summary({'simd': hwy_dep.found(), 'openmp': openmp_dep.found(), 'metis': metis_dep.found(),
-         'archive': archive_dep.found(), 'json': json_dep.found(), 'cli': build_cli, 'tests': build_tests},
+         'archive': archive_dep.found(), 'json': json_dep.found(), 'cli': build_cli, 'tests': build_tests,
+         'python': python_installation.found() ? python_package : false},
         section: 'Features', bool_yn: true)

@@ -24,7 +24,3 @@ libmpimgr = shared_library(
 
 mpimgr_dep = declare_dependency(link_with: libmpimgr, include_directories: public_include)
 meson.override_dependency('mpimgr', mpimgr_dep)
-
-import('pkgconfig').generate(
-  name: 'mpimgr', description: 'Communicators, types and distributed sparse matrices over MPI',
-  libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lmpimgr'])

@@ -1,6 +1,6 @@
 add_languages('c', native: false)
-gtest_dep = dependency('gtest', fallback: ['gtest', 'gtest_dep'])
-gtest_main_dep = dependency('gtest_main', fallback: ['gtest', 'gtest_main_dep'])
+gtest_dep = dependency('gtest')
+gtest_main_dep = dependency('gtest_main')
 # The first python3 on PATH may be a private one that does not see the system's SciPy and pytest.
 python = find_program('/usr/bin/python3', 'python3')
 
@@ -26,7 +26,7 @@ local_tests = []
 mpi_tests = []
 script_tests = []
 foreach folder : ['base', 'sparse', 'kernels', 'io', 'registry', 'comm', 'cpp', 'matrix', 'capi', 'cli', 'examples',
-                  'bench']
+                  'python', 'consumers', 'bench']
   subdir(folder)
 endforeach
 

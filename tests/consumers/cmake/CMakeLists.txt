@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.16)
+project(consumer C CXX)
+
+find_package(mpimgr 0.1 REQUIRED COMPONENTS native)
+add_executable(multiply multiply.c)
+target_link_libraries(multiply mpimgr::mpimgr m)
+add_executable(ghosts ghosts.cpp)
+target_link_libraries(ghosts mpimgr::mpimgr)
+target_compile_features(ghosts PRIVATE cxx_std_20)
+add_executable(native native.c)
+target_link_libraries(native mpimgr::native)
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/cg.f90")
+  enable_language(Fortran)
+  find_package(mpimgr REQUIRED COMPONENTS fortran)
+  add_executable(cg cg.f90)
+  target_link_libraries(cg mpimgr::fortran)
+endif()

@@ -1,0 +1,11 @@
+# A plain compiler cannot link a sanitized library.
+if get_option('b_sanitize') == 'none'
+  if build_cli and python_installation.found()
+    script_tests += {'name': 'installed', 'script': files('test_installed.py'), 'depends': mpimgr_program}
+  endif
+  script_tests += [
+    {'name': 'minimal', 'script': files('test_minimal.py'), 'timeout': 1200},
+    {'name': 'rebuilds', 'script': files('test_rebuilds.py'), 'suite': 'optin', 'timeout': 3600},
+    {'name': 'java', 'script': files('test_java.py'), 'suite': 'optin', 'timeout': 1800},
+  ]
+endif

@@ -1,0 +1,65 @@
+"""The ways of building that each take a build of their own."""
+import os
+import re
+import shutil
+
+import pytest
+from harness import SOURCE, run
+from outside import EXAMPLES, QUICK, commit, launcher, mpicc, shell, snapshot
+
+
+def build(source, folder, *options, targets=(), env=None):
+    output = run("meson", "setup", folder, source, QUICK, *options, env=env).stdout
+    run("ninja", "-C", folder, *targets, timeout=1500)
+    return output
+
+
+def test_the_manuals_commands_work_in_a_dist_tarball(tmp_path):
+    shell("meson setup build -Dtests=false && meson dist -C build --no-tests", snapshot(tmp_path / "mpimgr"))
+    [tarball] = tmp_path.glob("mpimgr/build/meson-dist/*.tar.xz")
+    shutil.unpack_archive(tarball, tmp_path / "unpacked")
+    [source] = (tmp_path / "unpacked").iterdir()
+    commands = "".join(re.findall(r"```sh\n(.*?)```", (source / "docs/installing.md").read_text(), re.S))
+    output = shell(commands, source, {"HOME": str(tmp_path), "CXXFLAGS": "-O0", "UCX_NET_DEVICES": "lo",
+                                      "MPIEXEC_TIMEOUT": "120"}).stdout
+    assert re.search(r"^ranks:? +3$", output, re.M), output
+
+
+def test_mpi_comes_from_the_compiler(tmp_path):
+    build(SOURCE, tmp_path, "-Dtests=false", "-Dcli=disabled",
+          env={"CXX": mpicc().replace("mpicc", "mpicxx")})
+    assert (tmp_path / "mpiexec-path").read_text().strip() == launcher()
+    run("meson", "install", "-C", tmp_path, "--destdir", tmp_path / "staged")
+    [package] = tmp_path.glob("staged/**/mpimgr-native.pc")
+    shell(f"gcc {EXAMPLES}/native.c -o native $(pkg-config --cflags --libs mpimgr-native)", tmp_path,
+          {"PKG_CONFIG_LIBDIR": str(package.parent)})
+    run(tmp_path / "native", ranks=3)
+
+
+def test_one_c_program_runs_on_mpich_and_on_open_mpi(tmp_path):
+    for mpi in ["mpich", "ompi-c"]:
+        build(SOURCE, tmp_path / mpi, f"-Dmpi={mpi}",
+              targets=["capi/libmpimgr.so.1.0.0", "tests/libyield.so"])
+    shell(f"gcc {EXAMPLES}/multiply.c -o multiply -I{SOURCE}/include -Lmpich/capi -lmpimgr -lm", tmp_path)
+    for mpi, library in [("mpich", "libmpich.so"), ("ompi-c", "libmpi.so")]:
+        env = {"LD_LIBRARY_PATH": str(tmp_path / mpi / "capi")}
+        assert library in run("ldd", tmp_path / "multiply", env=env).stdout
+        run(tmp_path / mpi / "tests/launch", 3, tmp_path / "multiply", env=env)
+
+
+@pytest.mark.parametrize("wrap, sources, option, test", [
+    ("gtest", "/usr/src/googletest", "-Dsimd=disabled", "base"),
+    ("highway", os.environ.get("MPIMGR_TEST_HIGHWAY"), "-Dsimd=enabled", "kernels")])
+def test_a_wrap_builds_its_sources(wrap, sources, option, test, tmp_path):
+    """The wrap's own URL is replaced by a local repository with the same tag."""
+    if sources is None:
+        pytest.skip("MPIMGR_TEST_HIGHWAY names no folder with the sources of Highway 1.0.3")
+    source = snapshot(tmp_path / "mpimgr")
+    path = source / f"subprojects/{wrap}.wrap"
+    commit(shutil.copytree(sources, tmp_path / "upstream"))
+    run("git", "tag", re.search("revision = (.*)", path.read_text())[1], cwd=tmp_path / "upstream")
+    path.write_text(re.sub("url = .*", f"url = file://{tmp_path}/upstream", path.read_text()))
+    output = build(source, tmp_path / "build", "-Dtests=true", f"--force-fallback-for={wrap}", option,
+                   targets=[f"tests/{test}_test"], env={"GIT_ALLOW_PROTOCOL": "file"})
+    assert re.search(rf"^ +{wrap} *: YES", output, re.M)
+    run(tmp_path / f"build/tests/{test}_test", timeout=600)
