@@ -1,6 +1,7 @@
 #include <mpimgr/c/op.h>
 #include <mpimgr/c/type.h>
 
+#include "comm/transfer.hpp"
 #include "entry.hpp"
 #include "registry/layouts.hpp"
 #include "registry/mpi_error.hpp"
@@ -13,11 +14,28 @@ namespace {
 // The place for a new id. It is zeroed first, so that a failed call leaves nothing to free.
 int32_t& new_id(int32_t* out) { return required(out, "out") = 0; }
 
-// Open MPI turns a Fortran handle that it does not know into a null pointer.
-template <class Native>
-Native known(Native native, Native null, int32_t handle, const char* name) {
-  require(native != null && native != Native{}, name, " is ", handle, ", which is null or unknown to MPI");
+// Open MPI turns a Fortran handle that it does not know into a null pointer. MPICH objects to one when it is
+// used, as in ask(native), on the world's or self's error handler according to its version.
+template <class Native, class Ask>
+Native known(Native native, Native null, int32_t handle, const char* name, Ask ask) {
+  const ReturnErrors world(MPI_COMM_WORLD), self(MPI_COMM_SELF);
+  require(native != null && native != Native{} && ask(native) == MPI_SUCCESS, name, " is ", handle,
+          ", which is null or unknown to MPI");
   return native;
+}
+
+MPI_Datatype known_datatype(int32_t handle) {
+  require_mpi();
+  int size = 0;
+  return known(MPI_Type_f2c(handle), MPI_DATATYPE_NULL, handle, "datatype",
+               [&](MPI_Datatype datatype) { return MPI_Type_size(datatype, &size); });
+}
+
+MPI_Op known_op(int32_t handle) {
+  require_mpi();
+  int commutative = 0;
+  return known(MPI_Op_f2c(handle), MPI_OP_NULL, handle, "native_op",
+               [&](MPI_Op op) { return MPI_Op_commutative(op, &commutative); });
 }
 
 }  // namespace
@@ -52,9 +70,7 @@ mpimgr_status mpimgr_type_strided(mpimgr_type element, int64_t blocks, int64_t l
 mpimgr_status mpimgr_type_from_native(int32_t datatype, const char* name, mpimgr_type* out) {
   return guard(__func__, [&] {
     mpimgr_type& id = new_id(out);
-    require_mpi();
-    id = register_type(make_native(known(MPI_Type_f2c(datatype), MPI_DATATYPE_NULL, datatype, "datatype")),
-                       name);
+    id = register_type(make_native(known_datatype(datatype)), name);
   });
 }
 
@@ -99,9 +115,7 @@ mpimgr_status mpimgr_op_create(mpimgr_op_function function, void* context, const
 mpimgr_status mpimgr_op_from_native(int32_t native_op, const mpimgr_op_options* options, mpimgr_op* out) {
   return guard(__func__, [&] {
     mpimgr_op& id = new_id(out);
-    require_mpi();
-    id = register_native_op(known(MPI_Op_f2c(native_op), MPI_OP_NULL, native_op, "native_op"),
-                            read_options(options));
+    id = register_native_op(known_op(native_op), read_options(options));
   });
 }
 

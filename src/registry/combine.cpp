@@ -32,6 +32,11 @@ class Scratch {
   Bytes heap_;
 };
 
+// Whether there are structs with gaps. Copying a native type would call MPI, which may be our caller.
+bool needs_copies(const Type& type) {
+  return !type.dense && !type.has_native && (type.base == 0 || is_located(type.base));
+}
+
 // A callback may assign whole structs. But the gaps of the caller's array are not ours to write, and in Open
 // MPI's own buffers the first and last gap do not exist; so the callback works on copies.
 void call_on_copies(const Type& type, const Op& op, const void* in, void* inout, int64_t count) {
@@ -59,10 +64,10 @@ void combine(const Type& type, const Op& op, const void* in, void* inout, int64_
                                  static_cast<int>(std::min<int64_t>(count - first, INT_MAX)), type.datatype(),
                                  op.native));
     }
-  } else if (type.dense || type.has_native) {  // Copying a native type calls MPI, which may be our caller.
-    op.function(in, inout, count, type.id, op.context);
-  } else {
+  } else if (needs_copies(type)) {
     call_on_copies(type, op, in, inout, count);
+  } else {
+    op.function(in, inout, count, type.id, op.context);
   }
 }
 

@@ -54,6 +54,13 @@ TEST_F(Cpp, AScatterThatDoesNotFitFailsOnAllRanks) {
   Ints room(2);
   EXPECT_ERROR(TruncatedError, "scatter",
                world.scatter(Ints(2 * size), std::span(room).first(rank == 0 ? 1 : 2), root));
+  Ints all(2 * size, 7);
+  if (rank == root) {
+    EXPECT_EQ(thrown<mpimgr::TruncatedError>([&] { world.scatter(all, all, root); }).empty(), size == 1);
+  } else {
+    EXPECT_ERROR(TruncatedError, "scatter", world.scatter(all, std::span(room).first(1), root));
+  }
+  EXPECT_EQ(all, Ints(2 * size, 7));
   if (size == 1) return;
   EXPECT_ERROR(ArgumentError, "divide", world.scatter_evenly(Ints(size + 1), root));
   EXPECT_ERROR(ArgumentError, "divide", world.scatter_evenly(Strings(size + 1), root));

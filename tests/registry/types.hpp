@@ -194,6 +194,10 @@ TEST_F(Registry, BadLayoutsAndIdsAreErrorsThatNameTheCause) {
   EXPECT_TRUE(refused(mpimgr_type_strided(MPIMGR_INT, 2, 3, 2, 0, nullptr, &out), "stride is 2"));
   EXPECT_TRUE(refused(mpimgr_type_strided(MPIMGR_INT, 2, 1, 2, -1, nullptr, &out), "extent is -1"));
   EXPECT_TRUE(refused(mpimgr_type_from_mpi(MPI_DATATYPE_NULL, nullptr, &out), "null or unknown"));
+  for (const int32_t handle : {-1, 12345}) {
+    EXPECT_TRUE(refused(mpimgr_type_from_native(handle, nullptr, &out), "null or unknown"));
+    EXPECT_TRUE(refused(mpimgr_op_from_native(handle, nullptr, &out), "null or unknown"));
+  }
   EXPECT_TRUE(refused(mpimgr_type_find(nullptr, &out), "name is NULL"));
   EXPECT_TRUE(refused(mpimgr_type_free(&(out = MPIMGR_INT)), "int32, which is built in"));
   int64_t bytes = 0;

@@ -11,8 +11,8 @@
 
 /* Sets inout[i] = in[i] op inout[i] for `count` elements; `in` comes from the lower ranks. The op must be
  * associative. It runs inside MPI, on any thread that makes MPI progress, so it may not communicate or throw.
- * It may assign whole structs: only the bytes that the type describes are kept. With a type made from a
- * native datatype, it touches those bytes alone. */
+ * It may assign whole structs, of which only the fields are kept, but leaves alone the gaps of strided and
+ * native types. */
 typedef void (*mpimgr_op_function)(const void* in, void* inout, int64_t count, mpimgr_type type,
                                    void* context);
 

@@ -3,6 +3,7 @@
 
 #include <mpimgr/c/allocating.h>
 
+#include <exception>
 #include <functional>
 #include <mpimgr/cpp/op.hpp>
 #include <ranges>
@@ -107,7 +108,8 @@ bool lies_in(const E* element, std::span<E> range) {
 template <class E, class Out>
 class Receiver {
  public:
-  // Resizing a container would move what is being sent from it, so that one is replaced afterwards.
+  // Resizing a container would move what is being sent from it, so that one is replaced once the call
+  // succeeds.
   explicit Receiver(Out& out, const E* sent = nullptr) : out_(out) {
     if constexpr (Resizable<Out>) {
       if (lies_in(sent, elements<E>(out))) spare_ = std::make_unique<std::remove_cvref_t<Out>>();
@@ -116,7 +118,7 @@ class Receiver {
   Receiver(const Receiver&) = delete;
   ~Receiver() {
     if constexpr (Resizable<Out>) {
-      if (spare_ && allocated_) out_ = std::move(*spare_);
+      if (spare_ && allocated_ && std::uncaught_exceptions() == exceptions_) out_ = std::move(*spare_);
     }
   }
 
@@ -145,6 +147,7 @@ class Receiver {
   Out& out_;
   std::unique_ptr<std::remove_cvref_t<Out>> spare_;
   bool allocated_ = false;
+  int exceptions_ = std::uncaught_exceptions();
   std::int64_t count_ = 0;
   mpimgr_allocator allocator_{sizeof(mpimgr_allocator), allocate, this};
 };

@@ -67,6 +67,27 @@ class Request {
   template <class Requests>
   friend std::int64_t wait_any(Requests&& requests);
 
+  template <class Requests>
+  static std::vector<mpimgr_request*> handles_of(Requests& requests) {
+    std::vector<mpimgr_request*> handles;
+    handles.reserve(std::ranges::distance(requests));
+    for (const Request& request : requests) handles.push_back(request.handle_);
+    return handles;
+  }
+  // Completes the requests whose handles a C call has nulled, and throws its failure.
+  template <class Requests, class EnvelopeOf>
+  static void settle(Requests& requests, const std::vector<mpimgr_request*>& handles, mpimgr_status status,
+                     EnvelopeOf envelope_of) {
+    for (std::size_t i = 0; Request & request : requests) {
+      if (std::exchange(request.handle_, handles[i]) != handles[i]) {
+        static_cast<mpimgr_envelope&>(request.envelope_) = envelope_of(i);
+        request.note(status);
+      }
+      ++i;
+    }
+    check(status);
+  }
+
   mpimgr_status note(mpimgr_status status) noexcept {
     failed_ = status != MPIMGR_OK;
     return status;
@@ -112,40 +133,20 @@ class Pending : public Request {
 // trusts none of them.
 template <class Requests>
 void wait_all(Requests&& requests) {
-  std::vector<mpimgr_request*> handles;
-  for (const Request& request : requests) handles.push_back(request.handle_);
+  std::vector<mpimgr_request*> handles = Request::handles_of(requests);
   std::vector<mpimgr_envelope> envelopes(handles.size(), Envelope());
   const mpimgr_status status = mpimgr_wait_all(handles.data(), std::ssize(handles), envelopes.data());
-  std::size_t i = 0;
-  for (Request& request : requests) {
-    if (request.handle_ != handles[i]) {
-      request.handle_ = handles[i];
-      static_cast<mpimgr_envelope&>(request.envelope_) = envelopes[i];
-      request.note(status);
-    }
-    ++i;
-  }
-  check(status);
+  Request::settle(requests, handles, status, [&](std::size_t i) { return envelopes[i]; });
 }
 
 // Waits until one of those not yet complete completes, and returns its place, or -1 if there is none.
 template <class Requests>
 std::int64_t wait_any(Requests&& requests) {
-  std::vector<mpimgr_request*> handles;
-  for (const Request& request : requests) handles.push_back(request.handle_);
+  std::vector<mpimgr_request*> handles = Request::handles_of(requests);
   std::int64_t index = -1;
   Envelope envelope;
   const mpimgr_status status = mpimgr_wait_any(handles.data(), std::ssize(handles), &index, &envelope);
-  std::size_t i = 0;
-  for (Request& request : requests) {
-    if (request.handle_ != handles[i]) {
-      request.handle_ = handles[i];
-      request.envelope_ = envelope;
-      request.note(status);
-    }
-    ++i;
-  }
-  check(status);
+  Request::settle(requests, handles, status, [&](std::size_t) { return envelope; });
   return index;
 }
 

@@ -26,8 +26,8 @@
     const auto& [__VA_ARGS__] = mpimgr_object;                                      \
     mpimgr_visit(__VA_ARGS__);                                                      \
   }                                                                                 \
-  static_assert(std::is_trivially_destructible_v<Struct>,                           \
-                "mpimgr: " #Struct " owns something, so it is not flat")
+  static_assert(std::is_trivially_copy_constructible_v<Struct>,                     \
+                "mpimgr: " #Struct " cannot be copied as bytes, so it is not flat")
 
 namespace mpimgr {
 
