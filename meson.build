@@ -61,6 +61,7 @@ archive_dep = dependency('libarchive', required: get_option('archive'))
 json_dep = dependency('nlohmann_json', method: 'pkg-config', required: get_option('json'))
 cli11_dep = dependency('CLI11', method: 'pkg-config', required: get_option('cli'))
 build_cli = get_option('cli').require(json_dep.found() and cli11_dep.found()).allowed()
+build_fortran = add_languages('fortran', native: false, required: get_option('fortran'))
 install_python = get_option('python').disable_auto_if(meson.is_subproject())
 python_installation = import('python').find_installation('python3', required: install_python)
 build_tests = get_option('tests') != 'false' and not meson.is_subproject()
@@ -72,6 +73,9 @@ subdir('include')
 subdir('src')
 subdir('capi')
 subdir('capi/packages')
+if build_fortran
+  subdir('capi/fortran')
+endif
 if python_installation.found()
   subdir('capi/python')
 endif
@@ -85,5 +89,5 @@ endif
 summary({'MPI': mpi_name, 'mpiexec': mpiexec})
 summary({'simd': hwy_dep.found(), 'openmp': openmp_dep.found(), 'metis': metis_dep.found(),
          'archive': archive_dep.found(), 'json': json_dep.found(), 'cli': build_cli, 'tests': build_tests,
-         'python': python_installation.found() ? python_package : false},
+         'fortran': build_fortran, 'python': python_installation.found() ? python_package : false},
         section: 'Features', bool_yn: true)

@@ -1,7 +1,8 @@
 # A plain compiler cannot link a sanitized library.
 if get_option('b_sanitize') == 'none'
   if build_cli and python_installation.found()
-    script_tests += {'name': 'installed', 'script': files('test_installed.py'), 'depends': mpimgr_program}
+    script_tests += {'name': 'installed', 'script': files('test_installed.py'),
+                     'depends': [mpimgr_program, build_fortran ? fortran_module_files : []]}
   endif
   script_tests += [
     {'name': 'minimal', 'script': files('test_minimal.py'), 'timeout': 1200},

@@ -1,0 +1,441 @@
+! One call in progress: it turns arguments into addresses, counts and types, and remembers the first fault.
+!
+!   it = attempt('mpimgr_bcast')
+!   d = it%writes(data, 'data', type)
+!   if (it%ready_for(comm%handle)) it%status = c_bcast(comm%handle, d%address, d%count, d%type, root)
+!   call it%finish(stat, errmsg)
+module mpimgr_f_attempts
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
+  use mpimgr_f_builtins
+  use mpimgr_f_c
+  use mpimgr_f_constants
+  use mpimgr_f_errors
+  use mpimgr_f_ids
+  implicit none
+  private
+  public :: array, attempt, int8, int16, int32, int64, real32, real64, text_of, type_text
+
+  ! An argument as C wants it. One that is absent or bad has type 0.
+  type :: array
+    type(c_ptr) :: address = c_null_ptr  ! Null if it is empty, so that it cannot pass for "in place".
+    integer(int64) :: count = 0, bytes = 0
+    integer(int32) :: type = 0
+    character(20) :: name = ''
+  end type
+
+  type :: attempt
+    character(36) :: name = ''
+    integer(int32) :: status = MPIMGR_OK
+    character(:), allocatable :: fault  ! Unallocated if the message is C's.
+    type(c_ptr) :: copies = c_null_ptr
+  contains
+    procedure :: reads, writes, borrows, integers, number, native_handle
+    procedure :: fail, absorb, expect, expect_apart, expect_length
+    procedure :: ready, ready_for, ready_to_start, agreed, finish
+  end type
+
+  type, bind(c) :: layout
+    type(c_ptr) :: address
+    integer(c_int64_t) :: elements, element_bytes
+    integer(c_int32_t) :: type, contiguous
+  end type
+
+  interface
+    subroutine describe(x, element_bytes, found) bind(c, name='mpimgr_fortran_describe')
+      import
+      type(*), intent(in), target :: x(..)
+      integer(c_int64_t), value :: element_bytes
+      type(layout), intent(out) :: found
+    end subroutine
+    type(c_ptr) function copy(x, bytes, written, copies) bind(c, name='mpimgr_fortran_copy')
+      import
+      type(*), intent(in), target :: x(..)
+      integer(c_int64_t), value :: bytes
+      integer(c_int32_t), value :: written
+      type(c_ptr), intent(inout) :: copies
+    end function
+    subroutine release(copies, succeeded) bind(c, name='mpimgr_fortran_release')
+      import
+      type(c_ptr), value :: copies
+      integer(c_int32_t), value :: succeeded
+    end subroutine
+    integer(c_int32_t) function opaque_type(bytes, type) bind(c, name='mpimgr_fortran_opaque_type')
+      import
+      integer(c_int64_t), value :: bytes
+      integer(c_int32_t), intent(inout) :: type
+    end function
+  end interface
+
+contains
+
+  ! An input. A section that is not contiguous is copied.
+  type(array) function reads(it, x, name, type, op)
+    class(attempt), intent(inout) :: it
+    type(*), intent(in), target, optional :: x(..)
+    character(*), intent(in) :: name
+    type(mpimgr_type), intent(in), optional :: type
+    type(mpimgr_op), intent(in), optional :: op
+    reads%name = name
+    if (present(x)) call take(it, x, 0_int32, reads, type, op)
+  end function
+
+  ! An output. The copy of a section goes back in finish.
+  type(array) function writes(it, x, name, type, op)
+    class(attempt), intent(inout) :: it
+    type(*), intent(inout), target, optional :: x(..)
+    character(*), intent(in) :: name
+    type(mpimgr_type), intent(in), optional :: type
+    type(mpimgr_op), intent(in), optional :: op
+    writes%name = name
+    if (present(x)) call take(it, x, 1_int32, writes, type, op)
+  end function
+
+  subroutine take(it, x, written, a, type, op)
+    class(attempt), intent(inout) :: it
+    type(*), intent(in), target :: x(..)
+    integer(int32), intent(in) :: written
+    type(array), intent(inout) :: a
+    type(mpimgr_type), intent(in), optional :: type
+    type(mpimgr_op), intent(in), optional :: op
+    type(layout) :: found
+    call describe(x, -1_int64, found)
+    call measure(it, found, a, type, op)
+    if (found%contiguous /= 0 .or. a%count == 0) return
+    a%address = copy(x, a%bytes, written, it%copies)
+    if (c_associated(a%address)) return
+    call it%fail('there is no memory for a contiguous copy of ' // trim(a%name), MPIMGR_ERR_MEMORY)
+    a = array()
+  end subroutine
+
+  ! An array that C keeps after the call. It is class(*) because gfortran 12 would pass a section such as
+  ! particles%mass to type(*) as a temporary, which looks contiguous and is gone once the call returns.
+  type(array) function borrows(it, x, name, type, op) result(a)
+    class(attempt), intent(inout) :: it
+    class(*), intent(in), target, optional :: x(..)
+    character(*), intent(in) :: name
+    type(mpimgr_type), intent(in), optional :: type
+    type(mpimgr_op), intent(in), optional :: op
+    type(layout) :: found
+    integer(int64) :: element_bytes
+    integer(int32) :: builtin
+    a%name = name
+    if (.not. present(x)) return
+    builtin = builtin_of(x)
+    element_bytes = storage_size(x, int64) / 8
+    if (builtin == MPIMGR_CHAR%id) element_bytes = length_of(x)
+    if (element_bytes < 0) then
+      call it%fail(name // ' is an array of strings with more than two dimensions, which cannot be borrowed')
+      return
+    end if
+    call describe(x, element_bytes, found)
+    found%type = builtin
+    call measure(it, found, a, type, op)
+    if (found%contiguous == 0 .and. a%count > 0) then
+      call it%fail(name // ' is not contiguous, but it is used after the call returns')
+    end if
+  end function
+
+  integer(int32) function builtin_of(x) result(id)
+    class(*), intent(in) :: x(..)
+    id = 0
+    call try(0.0_real64, MPIMGR_FLOAT64)
+    call try(0_int32, MPIMGR_INT32)
+    call try(0_int64, MPIMGR_INT64)
+    call try(0.0_real32, MPIMGR_FLOAT32)
+    call try((0.0_real64, 0.0_real64), MPIMGR_COMPLEX128)
+    call try((0.0_real32, 0.0_real32), MPIMGR_COMPLEX64)
+    call try(0_int16, MPIMGR_INT16)
+    call try(0_int8, MPIMGR_INT8)
+    call try(' ', MPIMGR_CHAR)
+    call try(.true._c_bool, MPIMGR_BOOL)
+    call try(.true._int16, MPIMGR_INT16)
+    call try(.true._int32, MPIMGR_LOGICAL)
+    call try(.true._int64, MPIMGR_INT64)
+  contains
+    subroutine try(sample, type)
+      class(*), intent(in) :: sample
+      type(mpimgr_type), intent(in) :: type
+      if (id /= 0) return
+      if (same_type_as(x, sample)) id = type%id
+    end subroutine
+  end function
+
+  ! The length of strings, which gfortran's storage_size leaves out; -1 above two dimensions.
+  integer(int64) function length_of(x) result(length)
+    class(*), intent(in) :: x(..)
+    length = -1
+    select rank (x)
+    rank (0)
+      select type (x)
+      type is (character(*))
+        length = len(x, int64)
+      end select
+    rank (1)
+      select type (x)
+      type is (character(*))
+        length = len(x, int64)
+      end select
+    rank (2)
+      select type (x)
+      type is (character(*))
+        length = len(x, int64)
+      end select
+    end select
+  end function
+
+  ! Fills `a` with the type that is named, or else the op's, or else the argument's own.
+  subroutine measure(it, found, a, type, op)
+    class(attempt), intent(inout) :: it
+    type(layout), intent(in) :: found
+    type(array), intent(inout) :: a
+    type(mpimgr_type), intent(in), optional :: type
+    type(mpimgr_op), intent(in), optional :: op
+    integer(int32) :: named
+    if (found%elements < 0) then
+      call it%fail(trim(a%name) // ' is an assumed-size array; pass a section of it, such as (1:n)')
+      return
+    end if
+    named = 0
+    if (present(op)) named = op%type%id
+    if (present(type)) named = type%id
+    a%bytes = found%elements * found%element_bytes
+    a%count = found%elements
+    a%type = found%type
+    if (present(type) .or. named /= 0) then
+      call retype(it, found, named, a)
+    else if (found%type == MPIMGR_CHAR%id) then
+      a%count = a%bytes
+    else if (found%type == 0) then
+      call it%absorb(opaque_type(max(found%element_bytes, 1_int64), a%type))
+    end if
+    if (a%bytes == 0) a%count = 0
+    if (a%count > 0) a%address = found%address
+  end subroutine
+
+  subroutine retype(it, found, named, a)
+    class(attempt), intent(inout) :: it
+    type(layout), intent(in) :: found
+    integer(int32), intent(in) :: named
+    type(array), intent(inout) :: a
+    integer(int64) :: extent, size
+    logical :: fits
+    a%count = 0
+    a%type = 0
+    call it%absorb(c_type_extent(named, extent))
+    call it%absorb(c_type_size(named, size))
+    if (.not. it%ready()) return
+    if (found%type == 0) then
+      fits = mod(found%element_bytes, extent) == 0 .or. mod(extent, max(found%element_bytes, 1_int64)) == 0
+    else if (named > MPIMGR_BYTE%id .and. named <= MPIMGR_LOGICAL%id) then
+      ! Fortran has no unsigned integers, so the signed ones of the same width stand in.
+      fits = named == found%type .or. (found%type <= MPIMGR_INT64%id .and. &
+                                       named - MPIMGR_UINT8%id == found%type - MPIMGR_INT8%id)
+    else
+      fits = .true.
+    end if
+    if (size > extent) then
+      call it%fail('the elements of the type ' // type_text(named) // ' interleave; pass an array section instead')
+    else if (.not. fits) then
+      call it%fail(trim(a%name) // ' is not of the type ' // type_text(named))
+    else if (mod(a%bytes, extent) /= 0) then
+      call it%fail(trim(a%name) // ' has ' // text_of(a%bytes) // ' bytes, which is not a whole number of ' // &
+                   type_text(named))
+    else
+      a%count = a%bytes / extent
+      a%type = named
+    end if
+  end subroutine
+
+  ! Integers of any kind, widened. `values` stays unallocated, which C sees as NULL, if x is absent or bad.
+  subroutine integers(it, x, name, values, length)
+    class(attempt), intent(inout) :: it
+    type(*), intent(in), target, optional :: x(..)
+    character(*), intent(in) :: name
+    integer(int64), allocatable, intent(out) :: values(:)
+    integer(int64), intent(in), optional :: length
+    type(array) :: a
+    integer(int32), pointer :: narrow(:)
+    integer(int64), pointer :: wide(:)
+    integer :: failed
+    a = it%reads(x, name)
+    if (a%type == 0) return
+    if (a%type /= MPIMGR_INT32%id) call it%expect(a, type=MPIMGR_INT64%id)
+    call it%expect(a, length)
+    if (.not. it%ready()) return
+    allocate (values(a%count), stat=failed)
+    if (failed /= 0) call it%fail('there is no memory for a copy of ' // name, MPIMGR_ERR_MEMORY)
+    if (failed /= 0 .or. a%count == 0) return
+    if (a%type == MPIMGR_INT32%id) then
+      call c_f_pointer(a%address, narrow, [a%count])
+      values(:) = narrow
+    else
+      call c_f_pointer(a%address, wide, [a%count])
+      values(:) = wide
+    end if
+  end subroutine
+
+  ! A size, which may be an integer of 32 or 64 bits.
+  integer(int64) function number(it, x, name)
+    class(attempt), intent(inout) :: it
+    class(*), intent(in) :: x
+    character(*), intent(in) :: name
+    select type (x)
+    type is (integer(int32))
+      number = x
+    type is (integer(int64))
+      number = x
+    class default
+      number = 0
+      call it%fail(name // ' is not an integer of 32 or 64 bits')
+    end select
+  end function
+
+  ! The integer in one of MPI's handles: that of `use mpi` itself, or the MPI_VAL of mpi_f08's.
+  function native_handle(it, x, name) result(handle)
+    class(attempt), intent(inout) :: it
+    type(*), intent(in), target :: x(..)
+    character(*), intent(in) :: name
+    integer(int32), pointer :: handle
+    type(layout) :: found
+    handle => null()
+    call describe(x, -1_int64, found)
+    if (rank(x) == 0 .and. found%element_bytes == 4 .and. any(found%type == [0, MPIMGR_INT32%id])) then
+      call c_f_pointer(found%address, handle)
+    else
+      call it%fail(name // ' is neither an integer nor a handle of mpi_f08')
+    end if
+  end function
+
+  subroutine fail(it, message, status)
+    class(attempt), intent(inout) :: it
+    character(*), intent(in) :: message
+    integer(int32), intent(in), optional :: status
+    if (it%status /= MPIMGR_OK) return
+    it%status = or_else(status, MPIMGR_ERR_ARGUMENT)
+    it%fault = trim(it%name) // ': ' // message
+  end subroutine
+
+  ! The outcome of a C call made on the way, whose message a later one might replace.
+  subroutine absorb(it, status)
+    class(attempt), intent(inout) :: it
+    integer(int32), intent(in) :: status
+    character(:), allocatable :: message
+    if (status == MPIMGR_OK) return
+    message = f_text(c_last_error())
+    call it%fail(message(index(message, ': ') + 2:), status)
+  end subroutine
+
+  subroutine expect(it, a, count, type)
+    class(attempt), intent(inout) :: it
+    type(array), intent(in) :: a
+    integer(int64), intent(in), optional :: count
+    integer(int32), intent(in), optional :: type
+    if (it%status /= MPIMGR_OK) return
+    if (a%type == 0) then
+      call it%fail(trim(a%name) // ' is missing, or is not allocated')
+    else if (a%type /= or_else(type, a%type)) then
+      call it%fail(trim(a%name) // ' is ' // type_text(a%type) // ', but must be ' // type_text(type))
+    else if (present(count)) then
+      call it%expect_length(a%name, a%count, count)
+    end if
+  end subroutine
+
+  subroutine expect_length(it, name, actual, needed)
+    class(attempt), intent(inout) :: it
+    character(*), intent(in) :: name
+    integer(int64), intent(in) :: actual, needed
+    if (actual == needed) return
+    call it%fail(trim(name) // ' has ' // text_of(actual) // ' elements, but needs ' // text_of(needed))
+  end subroutine
+
+  ! C would take two arrays that start together for a call in place.
+  subroutine expect_apart(it, a, b)
+    class(attempt), intent(inout) :: it
+    type(array), intent(in) :: a, b
+    integer(c_intptr_t) :: distance
+    if (a%count == 0 .or. b%count == 0) return
+    distance = transfer(b%address, 0_c_intptr_t) - transfer(a%address, 0_c_intptr_t)
+    if (distance < a%bytes .and. -distance < b%bytes) then
+      call it%fail(trim(a%name) // ' and ' // trim(b%name) // ' overlap')
+    end if
+  end subroutine
+
+  ! Before a local call: whether there has been no fault.
+  pure logical function ready(it)
+    class(attempt), intent(in) :: it
+    ready = it%status == MPIMGR_OK
+  end function
+
+  ! Before a collective that adds no message of its own: a fault reaches the others if checking is on.
+  logical function ready_for(it, comm)
+    class(attempt), intent(inout) :: it
+    type(c_ptr), intent(in) :: comm
+    ready_for = it%ready()
+    if (.not. ready_for) call refuse(it, comm, 1_int32)
+  end function
+
+  ! The same before a collective that does not wait.
+  logical function ready_to_start(it, comm)
+    class(attempt), intent(inout) :: it
+    type(c_ptr), intent(in) :: comm
+    ready_to_start = it%ready()
+    if (.not. ready_to_start) call refuse(it, comm, 0_int32)
+  end function
+
+  subroutine refuse(it, comm, blocking)
+    class(attempt), intent(inout) :: it
+    type(c_ptr), intent(in) :: comm
+    integer(int32), intent(in) :: blocking
+    if (it%status == MPIMGR_ERR_HANDLE .or. .not. c_associated(comm)) return
+    it%status = c_refuse(comm, blocking, it%status, c_text(it%fault))
+    deallocate (it%fault)
+  end subroutine
+
+  ! Before a set-up call. Collective: a fault on one rank becomes everyone's.
+  logical function agreed(it, comm)
+    class(attempt), intent(inout) :: it
+    type(c_ptr), intent(in) :: comm
+    character(:), allocatable :: message
+    if (.not. c_associated(comm)) call it%fail('comm is null', MPIMGR_ERR_HANDLE)
+    if (c_associated(comm)) then
+      message = ''
+      if (allocated(it%fault)) call move_alloc(it%fault, message)
+      it%status = c_agree(comm, it%status, c_text(message))
+    end if
+    agreed = it%ready()
+  end function
+
+  subroutine finish(it, stat, errmsg)
+    class(attempt), intent(inout) :: it
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (c_associated(it%copies)) call release(it%copies, flag(it%ready()))
+    if (allocated(it%fault)) then
+      call report_text(it%status, it%fault, stat, errmsg)
+    else
+      call report(it%status, stat, errmsg)
+    end if
+  end subroutine
+
+  ! Not an internal write, since the caller may be in the middle of one.
+  pure recursive function text_of(n) result(text)
+    integer(int64), intent(in) :: n
+    character(:), allocatable :: text
+    text = achar(iachar('0') + abs(mod(n, 10_int64)))
+    if (n / 10 /= 0) then
+      text = text_of(n / 10) // text
+    else if (n < 0) then
+      text = '-' // text
+    end if
+  end function
+
+  function type_text(id) result(text)
+    integer(int32), intent(in) :: id
+    character(:), allocatable :: text
+    type(mpimgr_type) :: type
+    integer :: ignored
+    type%id = id
+    text = type%name(stat=ignored)
+  end function
+
+end module

@@ -1,0 +1,107 @@
+! How every procedure ends, and the small conversions between Fortran and C.
+module mpimgr_f_errors
+  use, intrinsic :: iso_fortran_env, only: int32
+  use mpimgr_f_c
+  use mpimgr_f_constants
+  implicit none
+  private
+  public :: c_text, f_text, flag, handled, optional_text, or_else, report, report_text
+
+  ! The C handle may be passed to C code, and set from it. Copies of an object share it.
+  type, abstract :: handled
+    type(c_ptr) :: handle = c_null_ptr
+  contains
+    procedure :: is_null
+  end type
+
+  interface
+    subroutine print_error(message) bind(c, name='mpimgr_fortran_print_error')
+      import
+      character(kind=c_char), intent(in) :: message(*)
+    end subroutine
+    function strlen(text) bind(c)
+      import
+      type(c_ptr), value :: text
+      integer(c_size_t) :: strlen
+    end function
+  end interface
+
+contains
+
+  ! Local. Whether the object has not been made, or has been freed.
+  elemental logical function is_null(object)
+    class(handled), intent(in) :: object
+    is_null = .not. c_associated(object%handle)
+  end function
+
+  ! Hands a C call's outcome to the caller, or ends the job if it failed and there is no stat.
+  subroutine report(status, stat, errmsg)
+    integer(int32), intent(in) :: status
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (present(stat)) stat = status
+    if (status /= MPIMGR_OK) call report_text(status, f_text(c_last_error()), stat, errmsg)
+  end subroutine
+
+  subroutine report_text(status, message, stat, errmsg)
+    integer(int32), intent(in) :: status
+    character(*), intent(in) :: message
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (present(errmsg)) errmsg = message
+    if (present(stat)) then
+      stat = status
+    else
+      call print_error(c_text(message))
+      if (c_abort(c_null_ptr, 1_int32) /= MPIMGR_OK) error stop 1
+    end if
+  end subroutine
+
+  pure function c_text(text)
+    character(*), intent(in) :: text
+    character(len_trim(text) + 1) :: c_text
+    c_text = trim(text) // c_null_char
+  end function
+
+  ! `converted` stays unallocated, which C sees as NULL, if there is no text.
+  subroutine optional_text(text, converted)
+    character(*), intent(in), optional :: text
+    character(kind=c_char), allocatable, intent(out) :: converted(:)
+    if (present(text)) converted = transfer(c_text(text), [c_null_char])
+  end subroutine
+
+  ! NULL is the empty string. Without a length, the text ends at its NUL.
+  function f_text(address, length) result(text)
+    type(c_ptr), intent(in) :: address
+    integer(c_int64_t), intent(in), optional :: length
+    character(:), allocatable :: text
+    character(kind=c_char), pointer :: characters(:)
+    integer(c_int64_t) :: i, n
+    n = 0
+    if (present(length)) then
+      n = length
+    else if (c_associated(address)) then
+      n = strlen(address)
+    end if
+    allocate (character(n) :: text)
+    if (n > 0) call c_f_pointer(address, characters, [n])
+    do i = 1, n
+      text(i:i) = characters(i)
+    end do
+  end function
+
+  pure integer(int32) function or_else(given, default)
+    integer(int32), intent(in), optional :: given
+    integer(int32), intent(in) :: default
+    or_else = default
+    if (present(given)) or_else = given
+  end function
+
+  ! 1 if the switch is given and true, otherwise 0.
+  pure integer(int32) function flag(switch)
+    logical, intent(in), optional :: switch
+    flag = 0
+    if (present(switch)) flag = merge(1, 0, switch)
+  end function
+
+end module

@@ -1,0 +1,119 @@
+#!/usr/bin/env python3
+"""generate.py MPIMGR_H OUTPUT_FOLDER: writes the Fortran sources that follow from the C headers or a template."""
+import ctypes
+import re
+import sys
+import textwrap
+from pathlib import Path
+from string import Template
+
+SCALARS = {"int32_t": "integer(c_int32_t)", "mpimgr_status": "integer(c_int32_t)", "double": "real(c_double)",
+           "mpimgr_type": "integer(c_int32_t)", "mpimgr_op": "integer(c_int32_t)", "int64_t": "integer(c_int64_t)"}
+# C does not say whether a pointer is to one value or many. Constant scalars and these names are many.
+ARRAYS = {"coordinates", "envelopes", "indices", "loads", "locals", "owners", "periodic", "pieces", "recv_counts",
+          "requests", "shape"}
+# What an _alloc call can receive into: the built-in type, and the Fortran type.
+KINDS = {"int8": "integer(int8)", "int16": "integer(int16)", "int32": "integer(int32)", "int64": "integer(int64)",
+         "float32": "real(real32)", "float64": "real(real64)", "complex64": "complex(real32)",
+         "complex128": "complex(real64)", "bool": "logical(c_bool)", "logical": "logical"}
+
+
+def module(name: str, head: list[str], body: list[str]) -> str:
+    lines = ["! Generated from mpimgr's C headers, which have the contracts.", f"module mpimgr_f_{name}"]
+    for line in head + body:
+        lines.append(" &\n".join(textwrap.wrap("  " + line, 108, subsequent_indent=" " * 8)))
+    return "\n".join([*lines, "end module", ""])
+
+
+def constants(text: str) -> list[tuple[str, str]]:
+    return re.findall(r"^#define (MPIMGR_\w+) \(?(-?\d+)\)?", text, re.M)
+
+
+def integers(pairs: list[tuple[str, str]]) -> str:
+    return module("constants", ["use, intrinsic :: iso_fortran_env, only: int32", "implicit none", "private"],
+                  [f"integer(int32), parameter, public :: {name} = {value}" for name, value in pairs])
+
+
+def builtins(pairs: list[tuple[str, str]]) -> str:
+    first_op = [name for name, _ in pairs].index("MPIMGR_SUM")
+    kinds = ["mpimgr_type"] * first_op + ["mpimgr_op"] * (len(pairs) - first_op)
+    return module("builtins", ["use mpimgr_f_ids, only: mpimgr_op, mpimgr_type", "implicit none", "private"],
+                  [f"type({kind}), parameter, public :: {name} = {kind}({value})"
+                   for kind, (name, value) in zip(kinds, pairs)])
+
+
+def split(declaration: str) -> tuple[str, int, list[str]]:
+    """'const char** a' is ('char', 2, ['a'])."""
+    base, *names = [word for word in re.findall(r"\w+", declaration) if word != "const"]
+    return base, declaration.count("*"), names
+
+
+def struct(name: str, body: str) -> list[str]:
+    fields = []
+    for base, stars, names in map(split, body.split(";")[:-1]):
+        if stars:
+            kind, zero = "type(c_ptr)", "c_null_ptr"
+        else:
+            kind, zero = (SCALARS[base], "0") if base in SCALARS else ("type(c_funptr)", "c_null_funptr")
+        fields += [(kind, field, zero) for field in names]
+    layout = [(field, ctypes.c_int32 if "int32" in kind else ctypes.c_int64) for kind, field, _ in fields]
+    size = ctypes.sizeof(type(name, (ctypes.Structure,), {"_fields_": layout}))
+    return [f"type, bind(c) :: c_{name}",
+            *(f"  {kind} :: {field} = {size if field == 'size' else zero}" for kind, field, zero in fields),
+            "end type"]
+
+
+def parameter(declaration: str, structs: dict[str, str]) -> str:
+    base, stars, (name,) = split(declaration)
+    constant = declaration.split()[0] == "const"
+    if stars == 0:
+        return f"{SCALARS.get(base, 'type(c_funptr)')}, value :: {name}"
+    if stars == 1 and base == "char":
+        return f"character(kind=c_char), intent(in), optional :: {name}(*)"
+    if stars == 1 and base not in SCALARS and base[len("mpimgr_"):] not in structs:
+        return f"type(c_ptr), value :: {name}"
+    kind = "type(c_ptr)" if stars == 2 else SCALARS.get(base, f"type(c_{base[len('mpimgr_'):]})")
+    many = (name in ARRAYS and base != "mpimgr_buffer") or (constant and base in SCALARS)
+    intent = ", intent(in)" if constant and stars == 1 else ""
+    return f"{kind}{intent}, optional :: {name}{'(*)' if many else ''}"
+
+
+def interfaces(text: str) -> str:
+    structs = dict(re.findall(r"typedef struct mpimgr_(\w+) \{(.*?)\}", text, re.S))
+    body = [line for name, fields in structs.items() for line in struct(name, fields)] + ["interface"]
+    for result, name, listed in re.findall(r"^MPIMGR_API ([\w *]+) mpimgr_(\w+)\((.*?)\);", text, re.S | re.M):
+        parameters = [] if listed == "void" else listed.split(",")
+        names = ", ".join(split(declaration)[2][0] for declaration in parameters)
+        body += [f"  function c_{name}({names}) bind(c, name='mpimgr_{name}')", "    import",
+                 *("    " + parameter(declaration, structs) for declaration in parameters),
+                 f"    {SCALARS.get(result, 'type(c_ptr)')} :: c_{name}", "  end function"]
+    return module("c", ["use, intrinsic :: iso_c_binding", "implicit none"], body + ["end interface"])
+
+
+def results(template: str) -> str:
+    """Repeats what lies between '!each' and '!end' for every kind; '!each intrinsic' leaves the buffer out."""
+    kinds = [dict(kind=kind, element=element, shape="(:)", allocation="room%recv(count)")
+             for kind, element in KINDS.items()]
+    kinds.append(dict(kind="char", element="character(:)", shape="", allocation="character(count) :: room%recv"))
+    buffer = dict(kind="buffer", element="type(mpimgr_buffer)", shape="")
+    return re.sub(r"^ *!each( intrinsic)?\n(.*?)^ *!end\n", lambda match: "".join(
+        Template(match[2]).substitute(kind) for kind in kinds + ([] if match[1] else [buffer])),
+        template, flags=re.S | re.M)
+
+
+def main(top: Path, output: Path) -> None:
+    headers = sorted((top.parent / "c").glob("*.h"))
+    texts = {path.name: re.sub(r"/\*.*?\*/", "", path.read_text(encoding="utf-8"), flags=re.S) for path in headers}
+    text = "\n".join(texts.values())
+    typed = [pair for pair in constants(texts["builtins.h"]) if pair[0] != "MPIMGR_LOC"]
+    template = Path(__file__).with_name("results.f90.in")
+    for name, content in {"c.f90": interfaces(text), "builtins.f90": builtins(typed),
+                          "constants.f90": integers([pair for pair in constants(text) if pair not in typed]),
+                          "results.f90": results(template.read_text(encoding="utf-8"))}.items():
+        (output / name).write_text(content, encoding="utf-8")
+    needs = " ".join(str(path).replace(" ", "\\ ") for path in [*headers, template, Path(__file__)])
+    (output / "generated.d").write_text(f"{output / 'c.f90'}: {needs}\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
