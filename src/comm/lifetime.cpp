@@ -89,6 +89,7 @@ void hook_into_mpi() {
   if (found != 0) tag_limit = *upper_bound;
   check_mpi(MPI_Comm_rank(MPI_COMM_WORLD, &state.world_rank));
   check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &state.world_size));
+  threads_share_mpi = thread_level() == MPIMGR_THREAD_MULTIPLE;
   state.hooked = true;
 }
 

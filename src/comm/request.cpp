@@ -151,9 +151,8 @@ void Request::time_out() noexcept {
 
 void Request::wait(double start) noexcept {
   const Stopwatch stopwatch(comm(), "wait");
-  const double timeout = comm().switches().timeout;
-  while (!test()) {
-    if (timeout > 0 && wall_time() - start > timeout) time_out();
+  for (const Deadline deadline(comm().switches().timeout, start); !test();) {
+    if (deadline.passed()) time_out();
   }
 }
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <climits>
 #include <cstdio>
+#include <thread>
 
 #include "comm/channel.hpp"
 #include "comm/lifetime.hpp"
@@ -29,6 +30,7 @@ MPI_Datatype pair_of(int first_count, MPI_Datatype first, int second_count, MPI_
 
 int64_t count_limit = INT_MAX;
 int tag_limit = 32767;
+bool threads_share_mpi = false;
 
 void Run::replace(MPI_Datatype whole) {
   if (std::exchange(owned_, true)) MPI_Type_free(&datatype_);
@@ -94,6 +96,11 @@ Bytes packed_copy(Comm& comm, const void* data, int64_t count, const Type& type)
 
 double wall_time() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+bool Deadline::passed() const {
+  if (threads_share_mpi) std::this_thread::yield();
+  return at_ != never && wall_time() > at_;
 }
 
 bool test_all(std::span<MPI_Request> requests) {

@@ -14,6 +14,8 @@ namespace mpimgr::core {
 extern int64_t count_limit;
 // MPI's largest tag.
 extern int tag_limit;
+// Whether MPI lets threads call it at once.
+extern bool threads_share_mpi;
 
 // Tags on a communicator's internal context. The fixed ones come first; gates have the rest of the lower half
 // of MPI's range, and channels the upper half.
@@ -70,8 +72,10 @@ double wall_time();
 class Deadline {
  public:
   explicit Deadline(double timeout) : at_(timeout > 0 ? wall_time() + timeout : never) {}
+  Deadline(double timeout, double start) : at_(timeout > 0 ? start + timeout : never) {}
   explicit Deadline(const Comm& comm) : Deadline(comm.switches().timeout) {}
-  bool passed() const { return at_ != never && wall_time() > at_; }
+  // Ask between polls. It also gives way to other threads, which a tight loop keeps out of MPI's lock.
+  bool passed() const;
 
  private:
   static constexpr double never = std::numeric_limits<double>::infinity();

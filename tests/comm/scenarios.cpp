@@ -105,11 +105,11 @@ void miss_messages() {
   finish();
 }
 
-// The last rank passes the comparison, and then stops inside the reduction.
+// Half of the ranks pass the comparison, and then stop inside the reduction.
 void stall_inside_a_collective() {
   start();
   mpimgr_op op = 0;
-  const auto stall = [](const void*, void*, int64_t, mpimgr_type, void*) { nap(rank == size - 1 ? 20 : 0); };
+  const auto stall = [](const void*, void*, int64_t, mpimgr_type, void*) { nap(rank >= size / 2 ? 20 : 0); };
   MUST(mpimgr_op_create(stall, nullptr, nullptr, &op));
   std::vector<double> x(8);
   show("allreduce", mpimgr_allreduce(world, x.data(), x.data(), 8, MPIMGR_FLOAT64, op));
