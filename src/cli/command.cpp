@@ -5,34 +5,23 @@
 #include <charconv>
 #include <cstdio>
 #include <fstream>
+#include <mpimgr/cpp/comm.hpp>
 #include <vector>
 
 namespace mpimgr::cli {
 
-Job::Job() {
-  mpimgr_comm* world = nullptr;
-  check(mpimgr_comm_world(&world));
-  comm_.reset(world);
-  check(mpimgr_comm_rank(world, &rank_));
-  check(mpimgr_comm_size(world, &size_));
-}
+Job::Job() : world_(std::make_unique<Comm>(Comm::world())) {}
+Job::~Job() = default;
 
-void Job::together(const std::function<void()>& local) const {
-  mpimgr_status status = MPIMGR_OK;
-  try {
-    local();
-    status = mpimgr_agree(comm(), MPIMGR_OK, nullptr);
-  } catch (const std::bad_alloc&) {
-    status = mpimgr_agree(comm(), MPIMGR_ERR_MEMORY, "out of memory");
-  } catch (const std::exception& error) {
-    status = mpimgr_agree(comm(), MPIMGR_ERR_ARGUMENT, error.what());
-  }
-  check(status);
-}
+mpimgr_comm* Job::comm() const { return world_->handle(); }
+int32_t Job::rank() const { return world_->rank(); }
+int32_t Job::size() const { return world_->size(); }
+
+void Job::together(const std::function<void()>& local) const { world_->together(local); }
 
 void Job::on_root(const std::function<void()>& work) const {
   together([&] {
-    if (rank_ == 0) work();
+    if (rank() == 0) work();
   });
 }
 

@@ -10,6 +10,10 @@
 #include <stdexcept>
 #include <string>
 
+namespace mpimgr {
+class Comm;
+}  // namespace mpimgr
+
 namespace mpimgr::cli {
 
 using CsrHandle = detail::Owned<mpimgr_csr, mpimgr_csr_free>;
@@ -19,10 +23,11 @@ using PartitionHandle = detail::Owned<mpimgr_partition, mpimgr_partition_free>;
 class Job {
  public:
   Job();
+  ~Job();
 
-  mpimgr_comm* comm() const { return comm_.get(); }
-  int32_t rank() const { return rank_; }
-  int32_t size() const { return size_; }
+  mpimgr_comm* comm() const;
+  int32_t rank() const;
+  int32_t size() const;
 
   // Collective. If `local` throws on any rank, all throw.
   void together(const std::function<void()>& local) const;
@@ -30,8 +35,7 @@ class Job {
   void on_root(const std::function<void()>& work) const;
 
  private:
-  detail::Owned<mpimgr_comm, mpimgr_comm_free> comm_;
-  int32_t rank_ = 0, size_ = 1;
+  std::unique_ptr<Comm> world_;  // Its header is slow to compile, so only command.cpp has it.
 };
 
 // The MPIMGR_PARTITION_ constant of "rows", "entries", "graph" or "grid".

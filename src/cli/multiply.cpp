@@ -1,3 +1,4 @@
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -34,7 +35,10 @@ void require_room_for_vectors(const Job& job, const std::string& path, const mpi
   constexpr double mebibyte = 1 << 20;
   int32_t sharers = 1;
   check(mpimgr_comm_node_size(job.comm(), &sharers));
-  const double limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / sharers;
+  rlimit address_space{};
+  getrlimit(RLIMIT_AS, &address_space);
+  const double limit =
+      std::min<rlim_t>(address_space.rlim_cur, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / sharers);
   const double needed =
       (static_cast<double>(file.rows) + file.cols) * sizeof(double) * width_of(type) / job.size();
   if (needed <= limit) return;

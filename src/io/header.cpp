@@ -37,7 +37,8 @@ void choose(std::string_view word, const char* what, std::initializer_list<Choic
 // The words after "%%MatrixMarket". Returns what is wrong with them, or nothing.
 std::string parse_banner(const std::vector<std::string_view>& words, Header& header) {
   if (words.size() != 4) {
-    return text("expected a banner of 5 words, such as ", example, ", but found ", words.size() + 1);
+    return text("expected a banner of 5 words, such as ", example, ", but found ", words.size() + 1,
+                words.size() > 4 ? ", the sixth being " + quote(words[4]) : "");
   }
   std::string problem;
   choose(words[0], "object", {{"matrix", 0}, {"vector", 1}}, header.vector, problem);
@@ -80,7 +81,9 @@ void find_banner(const std::string& path, Lines& lines, Header& header) {
     if (!is_banner(line, words)) continue;
     std::string fault = parse_banner(words, header);
     if (fault.empty()) return;
-    problem = std::move(fault);
+    const bool lone_returns =
+        line.substr(0, line.find_last_not_of('\r')).find('\r') != std::string_view::npos;
+    problem = lone_returns ? "the lines end in CR alone; expected LF or CRLF" : std::move(fault);
     problem_line = header.lines;
   }
   if (problem_line != 0) fail_at_line(path, problem_line, problem);

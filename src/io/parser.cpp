@@ -168,7 +168,10 @@ void Parser::count_some() {
 
 void Parser::parse_some() {
   with_value_type(value_type_, [&]<class V>(V) {
-    batch_.make_room(Batch::usual_count + 1, sizeof(V));  // The last line may add its mirror image too.
+    // A line takes two bytes at the least, and the last may add a mirror image to a full batch.
+    const int64_t most =
+        header_.stream ? Batch::usual_count : std::min(Batch::usual_count, header_.file_size);
+    batch_.make_room(most + 1, sizeof(V));
     visit_blocks([&](const char* next, const char* end) { return parse_block<V>(next, end); });
   });
 }

@@ -15,7 +15,7 @@ CONFIG = (harness.BUILD / "src/config.hpp").read_text()
 STRATEGIES = ["rows", "entries", "grid"] + (["graph"] if "MPIMGR_HAVE_METIS 1" in CONFIG else [])
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
 # tests/io reads the conformance files, many to a launch.
-REAL_MATRICES = [path for path in harness.extra_matrices() if path.stat().st_size > 1000]
+REAL_MATRICES = [path for path in harness.extra_matrices() if path.stat().st_size >= 1000]
 
 
 def mpimgr(*words, **options):
@@ -143,6 +143,13 @@ def test_help_and_version_are_printed_once():
     assert mpimgr("--version").stdout == f"mpimgr {info['version']}\n"
 
 
+def test_under_the_wrong_launcher_the_first_process_speaks_for_all():
+    other = "OMPI_COMM_WORLD" if json.loads(mpimgr("info", "--json").stdout)["mpi"] == "MPICH" else "PMI"
+    assert "mpiexec" in mpimgr("info", env={f"{other}_SIZE": "2", f"{other}_RANK": "0"}, status=1).stderr
+    second = mpimgr("info", env={f"{other}_SIZE": "2", f"{other}_RANK": "1"})
+    assert second.stdout + second.stderr == ""
+
+
 def test_generate_writes_the_stencil(tmp_path):
     mpimgr("generate", "stencil", 4, "-o", tmp_path / "a.mtx", ranks=2)
     line = scipy.sparse.diags([1, 1, 1], [-1, 0, 1], (4, 4)).toarray()
@@ -169,7 +176,8 @@ def test_a_long_read_shows_progress_on_a_terminal_only(tmp_path):
 @pytest.mark.skipif("-fsanitize=address" in (harness.BUILD / "compile_commands.json").read_text(),
                     reason="ASan reserves more address space than the cap")
 @pytest.mark.parametrize("sizes, length, phrase", [
-    ("1000000000 1 1", 100, "a matrix of 1000000000 x 1 with 1 entries needs"),
+    ("400000000 1 1", 100, "a matrix of 400000000 x 1 with 1 entries needs"),
+    ("1 1000000000 1", 100, "a matrix of 1 x 1000000000 need 3814 MiB"),
     ("9 9 2000000000", 1 << 36, "the limit is 2048 MiB"),
     ("9 9 9000000000", 1 << 33, "too short"),
     ("9 9 1", 1 << 36, "line 4: the line is longer than the limit of 65536 bytes"),

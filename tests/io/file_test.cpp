@@ -80,7 +80,7 @@ class Files : public testing::Test {
   // Fails each allocation of a call in turn, on one rank and then on another.
   void expect_every_allocation_may_fail(const std::function<mpimgr_status()>& call) {
     ASSERT_EQ(call(), MPIMGR_OK) << mpimgr_last_error();
-    for (const int32_t victim : {0, size - 1}) {
+    for (int32_t victim = 0; victim < size; victim += std::max(size - 1, 1)) {
       for (int64_t successes = 0;; ++successes) {
         const int64_t live = allocations::live();
         if (rank == victim) allocations::fail_after(successes);

@@ -135,6 +135,8 @@ REFUSE = {
     "banner-word": (mtx("matrix coordinate quaternion general", "1 1 0"),
                     ["line 1:", "'quaternion'", "complex"]),
     "banner-short": (mtx("matrix coordinate real", "1 1 0"), ["line 1:", "5 words"]),
+    "banner-long": (mtx("matrix coordinate real general 3", "1 1 0"), ["line 1:", "5 words", "'3'"]),
+    "cr-alone": (CLEAN.replace(b"\n", b"\r"), ["line 1:", "CR alone"]),
     "array-pattern": (mtx("matrix array pattern general", "1 1"), ["line 1:", "pattern"]),
     "no-size-line": (real("% only a comment"), ["expected a size line"]),
     "size-fields": (real("2 2"), ["line 2:", "expected 3 fields"]),

@@ -1,5 +1,6 @@
 local_tests += {'name': 'io', 'sources': files('fuzz.cpp', 'io_test.cpp')}
-mpi_tests += {'name': 'files', 'sources': files('file_test.cpp', '../support/allocations.cpp')}
+mpi_tests += {'name': 'files', 'sources': files('file_test.cpp', '../support/allocations.cpp'),
+              'ranks': [1, 3, 4, 7], 'checked': [2]}
 
 rewrite = executable('rewrite', 'rewrite.cpp', dependencies: mpimgr_dep, override_options: test_options)
 script_tests += {'name': 'forms', 'script': files('test_forms.py'), 'depends': rewrite}

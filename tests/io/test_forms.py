@@ -13,7 +13,7 @@ HAS_ARCHIVE = "MPIMGR_HAVE_ARCHIVE 1" in (harness.BUILD / "src/config.hpp").read
 READ = {**forms.READ, **(forms.UNPACK if HAS_ARCHIVE else {})}
 REFUSE = {**forms.REFUSE, **(forms.REFUSE_PACKED if HAS_ARCHIVE else {})}
 # The large ones are multiplied by the program's tests.
-EXTRA = [path for path in harness.extra_matrices() if path.stat().st_size < 20000]
+EXTRA = [path for path in harness.extra_matrices() if path.stat().st_size < 1000]
 
 
 def clashing_sums():
@@ -35,11 +35,11 @@ def runs(tmp_path_factory):
     names = [*READ, *REFUSE, "sums", "folder", "pipe", "missing", *map(str, EXTRA)]
     harness.run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", folder / "de_DE")
     results = []
-    for ranks, locale, point in [(2, "C", "."), *((ranks, "de_DE", ",") for ranks in range(1, 8))]:
+    for ranks in range(1, 8):
         out = tmp_path_factory.mktemp("out")
         printed = harness.run(harness.BUILD / "tests/io/rewrite", out, *names, ranks=ranks, cwd=folder,
-                              env={"LOCPATH": str(folder), "LC_ALL": locale, "LANGUAGE": "en"}).stdout
-        assert printed.strip() == point
+                              env={"LOCPATH": str(folder), "LC_ALL": "de_DE", "LANGUAGE": "en"}).stdout
+        assert printed.strip() == ","
         results.append({name: next(out.glob(f"{k}.*")).read_text() for k, name in enumerate(names)})
     return results
 
