@@ -69,7 +69,8 @@ void add_values(const Real* values, int64_t count, int parts, ExactTotals<Real, 
 #pragma GCC unroll 16
       for (int k = 0; k < line; ++k) {
         const Head<Real> term(values[binned + k]);
-        if (static_cast<int64_t>((*bins)[term.head][k % lanes] += term.mantissa) < 0) [[unlikely]] {
+        const uint64_t filled = (*bins)[term.head][k % lanes] += term.mantissa;
+        if (static_cast<int64_t>(filled) < 0) [[unlikely]] {
           empty(term.head, k % lanes);
         }
       }

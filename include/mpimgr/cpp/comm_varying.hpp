@@ -174,8 +174,9 @@ class CommVarying : public CommReductions {
 
   // Collective. Every rank gets all ranks' texts, in rank order.
   [[nodiscard]] std::string concatenate(std::string_view text) const {
+    const std::span bytes(text);
     return detail::take<std::string>(
-        detail::query(mpimgr_concatenate, handle(), text.data(), std::ssize(text)));
+        detail::query(mpimgr_concatenate, handle(), bytes.data(), std::ssize(bytes)));
   }
 
  protected:
