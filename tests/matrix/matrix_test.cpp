@@ -39,4 +39,5 @@ std::string error_of(const std::function<void()>& call) {
 #include "property_tests.hpp"
 #include "multiply_tests.hpp"
 #include "exchange_tests.hpp"
+#include "memory_tests.hpp"
 // clang-format on

@@ -1,0 +1,52 @@
+"""The shape of the interface and of the tree: what is exported, what each declaration says, what includes what."""
+import re
+import sys
+
+from harness import BUILD, SOURCE, run
+
+sys.path.append(str(SOURCE / "capi"))
+import c_api  # noqa: E402
+
+LIBRARY = BUILD / "capi/libmpimgr.so.1"
+LAYERS = ["base", "sparse", "kernels", "io", "registry", "comm", "matrix"]
+
+
+def test_the_library_exports_the_declared_functions_and_nothing_else():
+    symbols = [line.split()[1:] for line in run("nm", "-D", "--defined-only", LIBRARY).stdout.splitlines()]
+    assert {name.split("@")[0] for kind, name in symbols if kind != "A"} == {f.name for f in c_api.functions()}
+
+
+def test_the_library_has_its_soname_and_needs_no_fortran():
+    dynamic = run("readelf", "-d", LIBRARY).stdout
+    assert "soname: [libmpimgr.so.1]" in dynamic
+    assert "gfortran" not in dynamic
+
+
+def test_each_header_is_c99_by_itself_and_is_gathered():
+    paths = sorted((c_api.INCLUDE / "c").glob("*.h"))
+    run("gcc", "-std=c99", "-pedantic-errors", "-Wall", "-Werror", "-fsyntax-only", "-I", SOURCE / "include", *paths)
+    assert [header.name for header in c_api.headers()] == [f"c/{path.name}" for path in paths]
+
+
+def test_signatures_hold_only_fixed_width_integers_doubles_and_pointers():
+    by_value = {"int32_t", "int64_t", "double", "mpimgr_type", "mpimgr_op", "mpimgr_status", "mpimgr_op_function"}
+    used = {kind for f in c_api.functions() for kind in [f.result, *(kind for kind, _ in f.parameters)]}
+    assert {kind for kind in used if not kind.endswith("*")} <= by_value
+
+
+def test_each_function_says_whether_it_is_collective():
+    assert [f.name for f in c_api.functions() if not f.comment.startswith(("Local", "Collective", "Not collective"))] == []
+
+
+def test_each_struct_can_grow():
+    code = "\n".join(paragraph.code for header in c_api.headers() for paragraph in header.paragraphs)
+    assert set(re.findall(r"typedef struct \w+ \{\s*([^;]*);", code)) == {"int64_t size"}
+
+
+def test_folders_depend_one_way():
+    for place, folder in enumerate([*LAYERS, "cli"]):
+        for path in (SOURCE / "src" / folder).glob("*pp"):
+            text = path.read_text()
+            allowed = {"cli"} if folder == "cli" else set(LAYERS[:place + 1])
+            assert set(re.findall(r'#include "(\w+)/', text)) <= allowed, path
+            assert folder in ("registry", "comm", "matrix") or "<mpi.h>" not in text, path

@@ -1,0 +1,38 @@
+"""The manual's code is that of the examples, which other tests build and run, and its links lead somewhere."""
+import re
+import sys
+
+import pytest
+from harness import SOURCE, run
+
+PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+SUFFIXES = {"c": ".c", "cpp": ".cpp", "fortran": ".f90", "python": ".py", "java": ".java", "meson": "meson.build",
+            "cmake": "CMakeLists.txt"}
+
+
+def blocks(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(), re.S | re.M)
+
+
+def bare(code):
+    return "\n" + "\n".join(line.strip() for line in code.strip().splitlines()) + "\n"
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page.name != "reference.md"], ids=lambda page: page.name)
+def test_each_snippet_is_part_of_a_tested_program(page):
+    files = [*(SOURCE / "docs/examples").iterdir(), *(SOURCE / "tests/consumers").glob("*/*")]
+    for language, code in blocks(page):
+        if language not in ("text", "sh"):
+            assert any(bare(code) in bare(path.read_text()) for path in files
+                       if path.name.endswith(SUFFIXES[language])), code
+
+
+def test_the_reference_is_that_of_the_headers():
+    assert run(sys.executable, SOURCE / "docs/make_reference.py").stdout == (SOURCE / "docs/reference.md").read_text()
+
+
+def test_links_lead_somewhere_and_the_readme_lists_every_page():
+    links = {page: {link.split("#")[0] for link in re.findall(r"\]\(([^):]+)\)", re.sub(r"```.*?```", "", page.read_text(), flags=re.S))}
+             for page in PAGES}
+    assert [(page.name, link) for page in PAGES for link in links[page] if not (page.parent / link).exists()] == []
+    assert {f"docs/{page.name}" for page in PAGES[1:]} <= links[PAGES[0]]

@@ -1,0 +1,72 @@
+// What the matrix and the exchange plan allocate, and what happens when they cannot.
+#pragma once
+
+#include <malloc.h>
+
+#include "support/allocations.hpp"
+
+namespace {
+
+TEST_F(Matrices, AMultiplyAllocatesNothing) {
+  const Csr csr = Csr::generate("fem", 6);
+  for (const Strategy strategy : {Strategy::rows, Strategy::grid}) {
+    const Matrix a = Matrix::scatter(world, csr, 0, {.strategy = strategy});
+    Vector x = a.vector(Side::cols, 1), y = a.vector(Side::rows);
+    allocations::fail_after(std::getenv("MPIMGR_CHECK") == nullptr ? 0 : 1000);
+    const mpimgr_status forward = mpimgr_matrix_multiply(a.handle(), x.data(), y.data());
+    const mpimgr_status back = mpimgr_matrix_apply(a.handle(), MPIMGR_TRANSPOSE, 1, nullptr, y.data(), nullptr, x.data());
+    EXPECT_FALSE(allocations::stop_failing());
+    EXPECT_TRUE(forward == MPIMGR_OK && back == MPIMGR_OK);
+  }
+}
+
+TEST_F(Matrices, AFailedAllocationOnOneRankFailsAllAndLeaksNothing) {
+  if (world.size() > 4 || world.size() == 2) return;
+  const auto expect_safe = [&](const std::function<mpimgr_status()>& call) { allocations::expect_each_may_fail(world.handle(), call); };
+  const Csr csr = Csr::generate("spin", 6);
+  const mpimgr_matrix_options options{0, nullptr, nullptr, world.size() == 4 ? MPIMGR_PARTITION_GRID : MPIMGR_PARTITION_ROWS, 0};
+  mpimgr_matrix* made = nullptr;
+  const auto freed = [&](mpimgr_status status) { return mpimgr_matrix_free(&made), status; };
+  expect_safe([&] { return freed(mpimgr_matrix_scatter(world.handle(), csr.handle(), last, &options, &made)); });
+
+  const Matrix a(mpimgr::detail::query(mpimgr_matrix_scatter, world.handle(), csr.handle(), 0, &options));
+  const Vector ones = a.vector(Side::cols, 1), before = a.multiply(ones);
+  const Csr local = a.local_csr();
+  Vector y = before;
+  expect_safe([&] { return freed(mpimgr_matrix_repartition(a.handle(), nullptr, &made)); });
+  expect_safe([&] { return mpimgr_matrix_diagonal(a.handle(), y.data()); });
+  expect_safe([&] { return mpimgr_matrix_update(a.handle(), local.values().data(), local.entries()); });
+  EXPECT_EQ(a.multiply(ones), before);
+
+  const mpimgr::Partition owners = a.partition(Side::rows);
+  const std::vector<int64_t> ghosts{63, 0, 31};
+  expect_safe([&] {
+    mpimgr_exchange* plan = nullptr;
+    const mpimgr_status status = mpimgr_exchange_create(world.handle(), owners.handle(), ghosts.data(), 3, 0, &plan);
+    return mpimgr_exchange_free(&plan), status;
+  });
+}
+
+// MPI's own objects come from malloc, so its count shows them too.
+TEST_F(Matrices, TenThousandCyclesOfEachSparseHandleLeakNothing) {
+  if (world.size() != 2) return;
+  const std::vector<int64_t> ghosts{3, 0};
+  int64_t live = 0, held = 0;
+  for (int round = -100; round < 10'000; ++round) {
+    if (round == 0) std::tie(live, held) = std::pair(allocations::live(), mallinfo2().uordblks);
+    const Csr csr = Csr::generate("spin", 2);
+    const auto owners = mpimgr::Partition::uniform(4, 2);
+    const mpimgr::detail::Owned<mpimgr_blocks, mpimgr_blocks_free> blocks(
+        mpimgr::detail::query(mpimgr_csr_split, csr.handle(), owners.handle(), owners.handle()));
+    mpimgr::detail::query(mpimgr_blocks_get, blocks.get(), 1, 0);
+    const Matrix a = Matrix::scatter(world, csr);
+    Vector y = a.multiply(a.vector(Side::cols)), copies(2);
+    mpimgr::Exchange plan(world, owners, ghosts);
+    plan.begin_copy(y, copies);
+    plan.end();
+  }
+  EXPECT_EQ(allocations::live(), live);
+  EXPECT_LT(static_cast<int64_t>(mallinfo2().uordblks) - held, 80'000);
+}
+
+}  // namespace
