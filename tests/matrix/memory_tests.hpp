@@ -3,7 +3,7 @@
 
 #include <malloc.h>
 
-#include "support/allocations.hpp"
+#include "support/allocation_failures.hpp"
 
 namespace {
 
@@ -14,7 +14,8 @@ TEST_F(Matrices, AMultiplyAllocatesNothing) {
     Vector x = a.vector(Side::cols, 1), y = a.vector(Side::rows);
     allocations::fail_after(std::getenv("MPIMGR_CHECK") == nullptr ? 0 : 1000);
     const mpimgr_status forward = mpimgr_matrix_multiply(a.handle(), x.data(), y.data());
-    const mpimgr_status back = mpimgr_matrix_apply(a.handle(), MPIMGR_TRANSPOSE, 1, nullptr, y.data(), nullptr, x.data());
+    const mpimgr_status back =
+        mpimgr_matrix_apply(a.handle(), MPIMGR_TRANSPOSE, 1, nullptr, y.data(), nullptr, x.data());
     EXPECT_FALSE(allocations::stop_failing());
     EXPECT_TRUE(forward == MPIMGR_OK && back == MPIMGR_OK);
   }
@@ -22,12 +23,16 @@ TEST_F(Matrices, AMultiplyAllocatesNothing) {
 
 TEST_F(Matrices, AFailedAllocationOnOneRankFailsAllAndLeaksNothing) {
   if (world.size() > 4 || world.size() == 2) return;
-  const auto expect_safe = [&](const std::function<mpimgr_status()>& call) { allocations::expect_each_may_fail(world.handle(), call); };
+  const auto expect_safe = [&](const std::function<mpimgr_status()>& call) {
+    allocations::expect_each_may_fail(world.handle(), call);
+  };
   const Csr csr = Csr::generate("spin", 6);
-  const mpimgr_matrix_options options{0, nullptr, nullptr, world.size() == 4 ? MPIMGR_PARTITION_GRID : MPIMGR_PARTITION_ROWS, 0};
+  const mpimgr_matrix_options options{0, nullptr, nullptr,
+                                      world.size() == 4 ? MPIMGR_PARTITION_GRID : MPIMGR_PARTITION_ROWS, 0};
   mpimgr_matrix* made = nullptr;
   const auto freed = [&](mpimgr_status status) { return mpimgr_matrix_free(&made), status; };
-  expect_safe([&] { return freed(mpimgr_matrix_scatter(world.handle(), csr.handle(), last, &options, &made)); });
+  expect_safe(
+      [&] { return freed(mpimgr_matrix_scatter(world.handle(), csr.handle(), last, &options, &made)); });
 
   const Matrix a(mpimgr::detail::query(mpimgr_matrix_scatter, world.handle(), csr.handle(), 0, &options));
   const Vector ones = a.vector(Side::cols, 1), before = a.multiply(ones);
@@ -42,7 +47,8 @@ TEST_F(Matrices, AFailedAllocationOnOneRankFailsAllAndLeaksNothing) {
   const std::vector<int64_t> ghosts{63, 0, 31};
   expect_safe([&] {
     mpimgr_exchange* plan = nullptr;
-    const mpimgr_status status = mpimgr_exchange_create(world.handle(), owners.handle(), ghosts.data(), 3, 0, &plan);
+    const mpimgr_status status =
+        mpimgr_exchange_create(world.handle(), owners.handle(), ghosts.data(), 3, 0, &plan);
     return mpimgr_exchange_free(&plan), status;
   });
 }
