@@ -72,10 +72,10 @@ struct Comparison {
 };
 
 // A rough time for one multiply, in which an entry counts 1: a received element costs about as much as 8
-// entries, and a message as much as 1,000.
+// entries, and each of several messages that travel at once as much as 100.
 double cost(const Quality& quality) {
   const int64_t largest = *std::max_element(quality.loads.begin(), quality.loads.end());
-  return static_cast<double>(largest + 8 * quality.largest_halo + 1000 * quality.most_neighbours);
+  return static_cast<double>(largest + 8 * quality.largest_halo + 100 * quality.most_neighbours);
 }
 
 Comparison compare(const mpimgr_csr* csr, int32_t parts, const Candidate& by_rows) {

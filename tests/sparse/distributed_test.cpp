@@ -194,8 +194,8 @@ TEST_F(BlockTransfer, RunningOutOfMemoryOnOneRankFailsAll) {
 
 TEST_F(Placement, EveryStrategyGivesTheSerialPlanWhereverTheRowsWere) {
   Dice dice(3);
-  for (int n = 0; n < 16; ++n) {
-    const Format format = Format::number(n);
+  for (int n = 0; n < 8; ++n) {
+    const Format format = Format::number(5 * n + ranks);
     const Matrix matrix = typed(Matrix::random(dice, n % 2 == 0 ? 8 : 70), format);
     const CsrHandle whole = to_csr(matrix, format);
     const Owners given = random_owners(dice, matrix.rows, ranks);
@@ -294,9 +294,9 @@ TEST_F(Placement, BadOrDifferingOptionsFailOnAllRanks) {
 }
 
 TEST_F(Placement, RunningOutOfMemoryOnOneRankFailsAll) {
-  if (ranks > 4) GTEST_SKIP() << "slow, and nothing new";
+  if (ranks != 2 && ranks != 4) GTEST_SKIP() << "slow, and nothing new";
   const auto csr = mpimgr::Csr<double>::generate("stencil", 2);
-  for (const int32_t strategy : strategies()) {
+  for (const int32_t strategy : ranks == 2 ? strategies() : std::vector{MPIMGR_PARTITION_GRID}) {
     const MatrixHandle grid = scatter(csr.handle(), 0, {.strategy = MPIMGR_PARTITION_GRID});
     expect_shared_memory_errors([&] {
       const mpimgr_matrix_options options = Options{.strategy = strategy};

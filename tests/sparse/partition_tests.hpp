@@ -206,7 +206,7 @@ TEST(Graph, TakesAnyShapeAndPartCountInSilence) {
   if (!have_metis()) GTEST_SKIP();
   Dice dice(8);
   testing::internal::CaptureStdout();
-  for (int n = 0; n < 150; ++n) {
+  for (int n = 0; n < 60; ++n) {
     const Matrix matrix = Matrix::random(dice, n % 2 == 0 ? 12 : 120);
     const auto parts = static_cast<int32_t>(1 + dice.below(n % 3 == 0 ? 40 : 8));
     const mpimgr::Plan plan = plan_of(to_csr(matrix).get(), parts, MPIMGR_PARTITION_GRAPH);

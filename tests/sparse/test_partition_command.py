@@ -80,8 +80,7 @@ def test_the_recommendation_follows_the_structure(tmp_path):
     assert plan(written(tmp_path / "band.mtx", band), 4)["recommended"] == "rows"
     wide = scipy.sparse.diags([1.0] * 61, range(-30, 31), shape=(1000, 1000))
     assert plan(written(tmp_path / "uneven.mtx", scipy.sparse.block_diag([wide, band])), 4)["recommended"] == "entries"
-    arrow = scipy.sparse.identity(20000, format="lil")
-    arrow[0, :] = 1
+    arrow = scipy.sparse.vstack([np.ones((1, 20000)), scipy.sparse.eye(19999, 20000, 1)])
     assert plan(written(tmp_path / "arrow.mtx", arrow), 16)["recommended"] == "grid"
     if HAVE_METIS:
         order = np.random.default_rng(1).permutation(4000)
@@ -133,10 +132,10 @@ def test_bad_usage_and_bad_data(skewed, tmp_path):
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
-    (tmp_path / "a.mtx").write_text("%%MatrixMarket matrix coordinate real general\n9000000 1 0\n")
+    (tmp_path / "a.mtx").write_text("%%MatrixMarket matrix coordinate real general\n3000000 1 0\n")
     (tmp_path / "owners").write_text("old")
     limit = 1 << 24  # MPI's own shared memory must fit.
-    result = partition(tmp_path / "a.mtx", 2, "--partition", "rows", "-o", tmp_path / "owners", status=1,
-                       preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    result = partition(tmp_path / "a.mtx", 100000, "--partition", "rows", "-o", tmp_path / "owners",
+                       status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
     assert "owners: cannot write" in result.stderr
     assert (tmp_path / "owners").read_text() == "old" and sorted(os.listdir(tmp_path)) == ["a.mtx", "owners"]
