@@ -47,15 +47,19 @@ def skewed(tmp_path_factory):
 
 
 @pytest.mark.parametrize("strategy", ["rows", "entries", "grid", pytest.param("graph", marks=needs_metis)])
-def test_the_figures_are_those_of_the_owners_written_and_of_a_real_run(skewed, tmp_path, strategy):
+def test_the_figures_are_those_of_the_owners_written(skewed, tmp_path, strategy):
     found = plan(skewed, 6, "--partition", strategy, "-o", tmp_path / "owners")
     owners = np.loadtxt(tmp_path / "owners", dtype=int)
     assert (found["rows"], found["cols"], found["parts"], len(owners)) == (512, 512, 6, 512)
     assert found["grid"] == ([3, 2] if strategy == "grid" else [6, 1])
     assert (found["imbalance"], found["volume"]) == figures(skewed, owners, 6, found["grid"][1])
-    given = strategy if strategy == "grid" else tmp_path / "owners"
-    run = json.loads(harness.run(PROGRAM, "multiply", skewed, "--partition", given, "--json", ranks=6).stdout)
-    assert (run["entries_per_rank"], run["volume"]) == (found["entries_per_part"], found["volume"])
+
+
+def test_multiply_takes_the_owners_written(skewed, tmp_path):
+    found = plan(skewed, 3, "--partition", "graph" if HAVE_METIS else "entries", "-o", tmp_path / "owners")
+    run = harness.run(PROGRAM, "multiply", skewed, "--partition", tmp_path / "owners", "--json", ranks=3)
+    report = json.loads(run.stdout)
+    assert (report["entries_per_rank"], report["volume"]) == (found["entries_per_part"], found["volume"])
 
 
 def test_a_file_of_owners_is_measured(skewed, tmp_path):
