@@ -1,4 +1,5 @@
-// A complex Hamiltonian on one rank goes out one block row at a time, to compute y = H x, and comes back doubled.
+// A complex Hamiltonian on one rank goes out one block row at a time, to compute y = H x, and each block
+// comes back doubled.
 #include <algorithm>
 #include <complex>
 #include <cstdio>
@@ -28,7 +29,8 @@ bool small_matrix_splits() {
   const auto corner = blocks(1, 1);  // 1 x 2, with the value 3 in its column 1
   const auto again = blocks.join();  // the arrays of `a`
 
-  return corner.columns()[0] == 1 && corner.values()[0] == 3 && std::ranges::equal(again.values(), a.values());
+  return corner.columns()[0] == 1 && corner.values()[0] == 3 &&
+         std::ranges::equal(again.values(), a.values());
 }
 
 }  // namespace

@@ -170,7 +170,7 @@ class Mover {
 
 void check_root(Comm& comm, int32_t root) {
   const Agreed agreed{"root", root};
- together(comm, {&agreed, 1}, [&] { comm.require_rank(root, "root"); });
+  together(comm, {&agreed, 1}, [&] { comm.require_rank(root, "root"); });
 }
 
 void check_same(Comm& comm, const Partition* partition, const char* name) {
@@ -211,7 +211,10 @@ Rows rows_on_root(Comm& comm, const Csr* csr, int32_t root) {
 }
 
 Rows own_rows(Comm& comm, const Csr& csr, const Partition* owners) {
-  together(comm, std::array{Agreed{"the number of columns", csr.cols()}, Agreed{"the value type", csr.value_type()}}, [] {});
+  together(
+      comm,
+      std::array{Agreed{"the number of columns", csr.cols()}, Agreed{"the value type", csr.value_type()}},
+      [] {});
   check_same(comm, owners, "the row partition");
   const Buffer<int64_t> sizes = owners == nullptr ? allgather(comm, csr.rows()) : Buffer<int64_t>();
   Rows rows;

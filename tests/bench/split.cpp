@@ -1,5 +1,5 @@
-// Splitting `spin` with complex values into blocks, beside one memcpy of its columns and values into fresh memory;
-// and planning `stencil` for 4,096 parts.
+// Splitting `spin` with complex values into blocks, beside one memcpy of its columns and values into fresh
+// memory; and planning `stencil` for 4,096 parts.
 #include <complex>
 #include <cstring>
 #include <mpimgr/mpimgr.hpp>
@@ -22,8 +22,10 @@ void split() {
       std::memcpy(fresh.get(), columns.data(), columns.size());
       std::memcpy(fresh.get() + columns.size(), values.data(), values.size());
     };
-    const auto seconds = bench::medians(
-        {{copy, [&] { fresh.reset(); }}, {[&] { blocks = mpimgr::Blocks(spin, cuts, cuts); }, [&] { blocks = {}; }}}, 7);
+    const auto seconds =
+        bench::medians({{copy, [&] { fresh.reset(); }},
+                        {[&] { blocks = mpimgr::Blocks(spin, cuts, cuts); }, [&] { blocks = {}; }}},
+                       7);
     const auto joined = blocks.join();
     const bool right = std::memcmp(joined.columns().data(), fresh.get(), columns.size()) == 0 &&
                        std::memcmp(joined.values().data(), fresh.get() + columns.size(), values.size()) == 0;

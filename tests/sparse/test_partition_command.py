@@ -73,7 +73,8 @@ def test_a_file_of_owners_is_measured(skewed, tmp_path):
 def test_with_no_strategy_it_reports_rows_and_compares_all_once(skewed):
     found = plan(skewed, 4, ranks=3)
     assert found["partition"] == "rows" and found["volume"] == found["strategies"][0]["volume"]
-    assert [row["partition"] for row in found["strategies"]] == ["rows", "entries", "grid"] + ["graph"] * HAVE_METIS
+    names = [row["partition"] for row in found["strategies"]]
+    assert names == ["rows", "entries", "grid"] + ["graph"] * HAVE_METIS
     text = partition(skewed, 4).stdout
     assert text.endswith(f"recommended: --partition {found['recommended']}\n")
     assert all(f" {row['imbalance']:.3f} " in text for row in found["strategies"])
@@ -83,7 +84,8 @@ def test_the_recommendation_follows_the_structure(tmp_path):
     band = scipy.sparse.diags([1.0] * 9, range(-4, 5), shape=(4000, 4000), format="csr")
     assert plan(written(tmp_path / "band.mtx", band), 4)["recommended"] == "rows"
     wide = scipy.sparse.diags([1.0] * 61, range(-30, 31), shape=(1000, 1000))
-    assert plan(written(tmp_path / "uneven.mtx", scipy.sparse.block_diag([wide, band])), 4)["recommended"] == "entries"
+    uneven = scipy.sparse.block_diag([wide, band])
+    assert plan(written(tmp_path / "uneven.mtx", uneven), 4)["recommended"] == "entries"
     arrow = scipy.sparse.vstack([np.ones((1, 20000)), scipy.sparse.eye(19999, 20000, 1)])
     assert plan(written(tmp_path / "arrow.mtx", arrow), 16)["recommended"] == "grid"
     if HAVE_METIS:
@@ -92,7 +94,8 @@ def test_the_recommendation_follows_the_structure(tmp_path):
 
 
 @needs_metis
-@pytest.mark.parametrize("name, volume", [("bcsstk13", 3800), ("bcspwr10", 449), ("rajat01", 4625), ("cryg2500", 619)])
+@pytest.mark.parametrize("name, volume",
+                         [("bcsstk13", 3800), ("bcspwr10", 449), ("rajat01", 4625), ("cryg2500", 619)])
 def test_graph_is_no_worse_than_plain_metis(name, volume):
     paths = [path for path in harness.extra_matrices() if path.stem == name]
     if not paths:
@@ -112,9 +115,10 @@ def test_the_picture_shows_the_entries_the_boundaries_and_the_loads(tmp_path):
 
 
 def test_the_picture_stays_small(tmp_path):
-    rng = np.random.default_rng(2)
-    noise = scipy.sparse.coo_matrix((np.ones(50000), rng.integers(100000, size=(2, 50000))), shape=(100000, 100000))
-    partition(written(tmp_path / "noise.mtx", noise), 5000, "--partition", "rows", "--svg", tmp_path / "a.svg")
+    positions = np.random.default_rng(2).integers(100000, size=(2, 50000))
+    noise = scipy.sparse.coo_matrix((np.ones(50000), positions), shape=(100000, 100000))
+    path = written(tmp_path / "noise.mtx", noise)
+    partition(path, 5000, "--partition", "rows", "--svg", tmp_path / "a.svg")
     assert (tmp_path / "a.svg").stat().st_size < 150000
 
 

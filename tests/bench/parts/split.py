@@ -12,6 +12,7 @@ def run() -> None:
     rig.table("Splitting complex `spin` on 2 threads, beside one thread's memcpy into fresh memory",
               ["blocks", "split, ms", "memcpy, ms", "split / memcpy"],
               [[f"{split['parts']} x {split['parts']}", 1e3 * split["split"], 1e3 * split["memcpy"],
-                rig.verdict(split["split"] / split["memcpy"], at_most=targets[split["parts"]])] for split in splits])
+                rig.verdict(split["split"] / split["memcpy"], at_most=targets[split["parts"]])]
+               for split in splits])
     rig.table("Planning `stencil` by `rows` and measuring the plan, on 2 threads", ["parts", "ms"],
               [[plan["parts"], 1e3 * plan["plan"]]])
