@@ -51,8 +51,10 @@ void transfer(const Channel& channel, int32_t rank, const Csr* from, Csr* to) {
 }
 
 void require_fit(const Shape& shape, int32_t rank, const Blocks& blocks, int32_t i, int32_t j) {
-  require(shape.present(), "block is a null handle on rank ", rank, ", which is to give block (", i, ", ", j,
-          ")");
+  if (!shape.present()) {
+    fail(MPIMGR_ERR_HANDLE, "block is a null handle on rank ", rank, ", which is to give block (", i, ", ", j,
+         ")");
+  }
   require(shape.rows == blocks.rows().size(i) && shape.cols == blocks.cols().size(j), "block is ", shape.rows,
           " x ", shape.cols, " on rank ", rank, ", but block (", i, ", ", j, ") is ", blocks.rows().size(i),
           " x ", blocks.cols().size(j));

@@ -1,11 +1,10 @@
 // Blocks, rows and vectors on their way between ranks. Every rank throws the same dice.
 #include <mpimgr/mpimgr.h>
 
-#include <functional>
 #include <numeric>
 
 #include "sample.hpp"
-#include "support/allocations.hpp"
+#include "support/allocation_failures.hpp"
 
 namespace sample {
 namespace {
@@ -71,23 +70,6 @@ class OnRanks : public testing::Test {
     EXPECT_DOUBLE_EQ(info.imbalance, quality.imbalance);
     const CsrHandle gathered(query(mpimgr_matrix_gather, matrix.get(), MPIMGR_INT64, 1, root));
     EXPECT_EQ(gathered ? from_csr(gathered.get()) : Matrix(), rank == root ? whole.summed() : Matrix());
-  }
-
-  // Fails each of a call's allocations in turn, on the first rank and on the last.
-  void expect_shared_memory_errors(const std::function<mpimgr_status()>& call) const {
-    ASSERT_EQ(call(), MPIMGR_OK);
-    for (const int32_t victim : std::set{0, ranks - 1}) {
-      for (int64_t successes = 0;; ++successes) {
-        const int64_t before = allocations::live();
-        if (rank == victim) allocations::fail_after(successes);
-        const mpimgr_status status = call();
-        const bool failed = allocations::stop_failing();
-        const int64_t leaked = allocations::live() - before;
-        if (largest(int64_t{failed}) == 0) break;
-        EXPECT_EQ(status, MPIMGR_ERR_MEMORY) << "allocation " << successes << " of rank " << victim;
-        EXPECT_EQ(leaked, 0);
-      }
-    }
   }
 
   mpimgr_comm* world = nullptr;
@@ -156,16 +138,17 @@ TEST_F(BlockTransfer, AFaultOnOneRankIsEveryonesAndChangesNothing) {
   const Matrix matrix{1, ranks, {{0, 0, 7}}}, good{1, 1, {{0, 0, 1}}};
   const BlocksHandle blocks =
       split(to_csr(matrix).get(), Partition::uniform(1, 1), Partition::uniform(ranks, ranks));
-  const auto with_last = [&](const CsrHandle& bad) {
+  const auto with_last = [&](const CsrHandle& bad, mpimgr_status expected = MPIMGR_ERR_ARGUMENT) {
     return refusal(
-        mpimgr_blocks_gather_row(world, rank == last ? bad.get() : to_csr(good).get(), 0, 0, blocks.get()));
+        mpimgr_blocks_gather_row(world, rank == last ? bad.get() : to_csr(good).get(), 0, 0, blocks.get()),
+        expected);
   };
   EXPECT_EQ(with_last(to_csr({1, 2, {}})),
             gather + "block is 1 x 2 " + on_last + ", but block (0, " + std::to_string(last) + ") is 1 x 1");
   EXPECT_EQ(with_last(to_csr({1, 1, {{0, 4, 1}}})),
             gather + on_last + ", columns[0] is 4, but the matrix has 1 columns (index base 0)");
   EXPECT_NE(with_last(to_csr(good, {.base = 1})).find(on_last), std::string::npos);
-  EXPECT_NE(with_last(nullptr).find(on_last), std::string::npos);
+  EXPECT_NE(with_last(nullptr, MPIMGR_ERR_HANDLE).find(on_last), std::string::npos);
   EXPECT_EQ(joined(blocks), matrix);
 
   mpimgr_csr* mine = nullptr;
@@ -183,7 +166,7 @@ TEST_F(BlockTransfer, AFaultOnOneRankIsEveryonesAndChangesNothing) {
 TEST_F(BlockTransfer, RunningOutOfMemoryOnOneRankFailsAll) {
   const BlocksHandle blocks = split(mpimgr::Csr<double>::generate("stencil", 3).handle(),
                                     Partition::uniform(27, 1), Partition::uniform(27, ranks));
-  expect_shared_memory_errors([&] {
+  allocations::expect_each_may_fail(world, [&] {
     mpimgr_csr* mine = nullptr;
     mpimgr_status status = mpimgr_blocks_scatter_row(world, blocks.get(), 0, 0, &mine);
     if (status == MPIMGR_OK) status = mpimgr_blocks_gather_row(world, mine, 0, 0, blocks.get());
@@ -298,7 +281,7 @@ TEST_F(Placement, RunningOutOfMemoryOnOneRankFailsAll) {
   const auto csr = mpimgr::Csr<double>::generate("stencil", 2);
   for (const int32_t strategy : ranks == 2 ? strategies() : std::vector{MPIMGR_PARTITION_GRID}) {
     const MatrixHandle grid = scatter(csr.handle(), 0, {.strategy = MPIMGR_PARTITION_GRID});
-    expect_shared_memory_errors([&] {
+    allocations::expect_each_may_fail(world, [&] {
       const mpimgr_matrix_options options = Options{.strategy = strategy};
       mpimgr_matrix* matrix = nullptr;
       const mpimgr_status status = mpimgr_matrix_repartition(grid.get(), &options, &matrix);
