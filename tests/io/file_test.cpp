@@ -11,7 +11,7 @@
 #include <random>
 
 #include "scratch.hpp"
-#include "support/allocations.hpp"
+#include "support/allocation_failures.hpp"
 
 namespace {
 
@@ -75,24 +75,6 @@ class Files : public testing::Test {
     check(mpimgr_partition_from_owners(owners.data(), rows, size, &partition));
     body({.size = 0, .rows = partition, .cols = nullptr, .strategy = 0, .reproducible = 0});
     check(mpimgr_partition_free(&partition));
-  }
-
-  // Fails each allocation of a call in turn, on one rank and then on another.
-  void expect_every_allocation_may_fail(const std::function<mpimgr_status()>& call) {
-    ASSERT_EQ(call(), MPIMGR_OK) << mpimgr_last_error();
-    for (int32_t victim = 0; victim < size; victim += std::max(size - 1, 1)) {
-      for (int64_t successes = 0;; ++successes) {
-        const int64_t live = allocations::live();
-        if (rank == victim) allocations::fail_after(successes);
-        const mpimgr_status status = call();
-        int32_t failed = allocations::stop_failing() ? 1 : 0;
-        EXPECT_EQ(allocations::live() - live, 0) << "leaked after " << successes;
-        check(mpimgr_bcast(world, &failed, 1, MPIMGR_INT32, victim));
-        ASSERT_EQ(status, failed != 0 ? MPIMGR_ERR_MEMORY : MPIMGR_OK)
-            << mpimgr_last_error() << " after " << successes;
-        if (failed == 0) break;
-      }
-    }
   }
 
   mpimgr_comm* world = nullptr;
@@ -251,21 +233,22 @@ TEST_F(Files, AFailedAllocationOnOneRankFailsAllAndLeaksNothing) {
     check(mpimgr_matrix_free(&made));
     return status;
   };
-  expect_every_allocation_may_fail([&] {
+  allocations::expect_each_may_fail(world, [&] {
     return freed(mpimgr_matrix_load(world, symmetric.c_str(), MPIMGR_FLOAT64, nullptr, nullptr, &made));
   });
-  expect_every_allocation_may_fail([&] {
+  allocations::expect_each_may_fail(world, [&] {
     return freed(mpimgr_matrix_assemble(world, 9, 9, 30, sample.rows.data(), sample.cols.data(),
                                         sample.values.data(), MPIMGR_INT32, MPIMGR_FLOAT64, 1, nullptr,
                                         &made));
   });
   const Matrix matrix = load(general);
   std::vector<double> x(9);
-  expect_every_allocation_may_fail([&] { return mpimgr_matrix_write(matrix.get(), out.c_str()); });
-  expect_every_allocation_may_fail(
-      [&] { return mpimgr_matrix_write_vector(matrix.get(), MPIMGR_COLS, x.data(), out.c_str()); });
-  expect_every_allocation_may_fail(
-      [&] { return mpimgr_matrix_read_vector(matrix.get(), MPIMGR_COLS, out.c_str(), nullptr, x.data()); });
+  allocations::expect_each_may_fail(world, [&] { return mpimgr_matrix_write(matrix.get(), out.c_str()); });
+  allocations::expect_each_may_fail(
+      world, [&] { return mpimgr_matrix_write_vector(matrix.get(), MPIMGR_COLS, x.data(), out.c_str()); });
+  allocations::expect_each_may_fail(world, [&] {
+    return mpimgr_matrix_read_vector(matrix.get(), MPIMGR_COLS, out.c_str(), nullptr, x.data());
+  });
   if (scratch) {
     EXPECT_EQ(scratch->count(), 3);
   }
