@@ -18,7 +18,7 @@ T operand(int rank, int i) {
   if constexpr (std::is_same_v<T, bool>) {
     return small > -1;
   } else if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(i % 2 == 0 ? small : std::numeric_limits<T>::max() - small - 2);
+    return static_cast<T>(i % 2 == 0 ? small : std::numeric_limits<T>::max() - (small + 2));
   } else if constexpr (std::is_floating_point_v<T>) {
     return small;
   } else {
