@@ -61,7 +61,8 @@ int main() {
   std::vector<bench::Contender> contenders;
   for (const auto& way : ways) {
     if (way.second() != piece_of(world.rank())) world.abort();
-    contenders.push_back({way.second});
+    // An untimed run first, so that none pays for the heap and caches that the one before left.
+    contenders.push_back({way.second, way.second});
   }
   const std::vector<double> seconds = bench::medians(contenders, 31, 10);
   std::vector<std::pair<std::string, double>> figures(ways.size());
