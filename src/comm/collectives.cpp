@@ -11,6 +11,24 @@ bool in_place(const void* share, const void* whole, int64_t count, const Type& t
   return share == whole || share == element(whole, rank * count, type);
 }
 
+// MPICH 4.0 crashes on shares of over 2^31 bytes, however they are described. So each call moves one chunk of
+// every share, as a datatype that has a whole share's extent.
+template <class Blocking, class Nonblocking, class... Root>
+void move_in_chunks(Issuer issue, Blocking blocking, Nonblocking nonblocking, const void* send, void* recv,
+                    int64_t count, const Type& type, Root... root) {
+  const bool whole = count * type.size * issue.comm.size() <= count_limit;
+  const int64_t chunk = whole ? count : std::max<int64_t>(count_limit / type.size / issue.comm.size(), 1);
+  for (int64_t done = 0; done < count; done += chunk) {
+    const auto at = [&](const void* array) {
+      return array == MPI_IN_PLACE ? MPI_IN_PLACE : element(array, done, type);
+    };
+    Run run(std::min(chunk, count - done), type);
+    if (!whole) run.space_by(count * type.extent);
+    issue(blocking, nonblocking, at(send), run.count(), run.datatype(), at(recv), run.count(), run.datatype(),
+          root...);
+  }
+}
+
 // One reduce a rank, for totals that MPI's own call cannot count.
 void reduce_to_each(Comm& comm, const void* send, void* recv, FunctionRef<int64_t(int32_t)> count_of,
                     const Reduction& how) {
@@ -32,39 +50,40 @@ void reduce_to_each(Comm& comm, const void* send, void* recv, FunctionRef<int64_
 void barrier(Issuer issue) { issue(MPI_Barrier, MPI_Ibarrier); }
 
 void bcast(Issuer issue, void* data, int64_t count, const Type& type, int32_t root) {
-  for (int64_t done = 0; done < count; done += count_limit) {
-    const auto length = static_cast<int>(std::min(count - done, count_limit));
+  const int64_t chunk =
+      count * type.size <= count_limit ? count : std::max<int64_t>(count_limit / type.size, 1);
+  for (int64_t done = 0; done < count; done += chunk) {
+    const auto length = static_cast<int>(std::min(count - done, chunk));
     issue(MPI_Bcast, MPI_Ibcast, element(data, done, type), length, type.datatype(), root);
   }
 }
 
 void gather(Issuer issue, const void* send, void* recv, int64_t count, const Type& type, int32_t root) {
-  if (count == 0) return;
   if (issue.comm.rank() == root && in_place(send, recv, count, type, root)) send = MPI_IN_PLACE;
-  const Run run(count, type);
-  issue(MPI_Gather, MPI_Igather, send, run.count(), run.datatype(), recv, run.count(), run.datatype(), root);
+  move_in_chunks(issue, MPI_Gather, MPI_Igather, send, recv, count, type, root);
 }
 
 void scatter(Issuer issue, const void* send, void* recv, int64_t count, const Type& type, int32_t root) {
-  if (count == 0) return;
   if (issue.comm.rank() == root && in_place(recv, send, count, type, root)) recv = MPI_IN_PLACE;
-  const Run run(count, type);
-  issue(MPI_Scatter, MPI_Iscatter, send, run.count(), run.datatype(), recv, run.count(), run.datatype(),
-        root);
+  move_in_chunks(issue, MPI_Scatter, MPI_Iscatter, send, recv, count, type, root);
 }
 
 void allgather(Issuer issue, const void* send, void* recv, int64_t count, const Type& type) {
-  if (count == 0) return;
-  if (in_place(send, recv, count, type, issue.comm.rank())) send = MPI_IN_PLACE;
+  Comm& comm = issue.comm;
+  const bool placed = in_place(send, recv, count, type, comm.rank());
+  if (count * type.size * comm.size() <= count_limit) {
+    return move_in_chunks(issue, MPI_Allgather, MPI_Iallgather, placed ? MPI_IN_PLACE : send, recv, count,
+                          type);
+  }
+  // MPICH 4.0's MPI_Iallgather misplaces even chunks when the shares lie over 2^31 bytes apart.
   const Run run(count, type);
-  issue(MPI_Allgather, MPI_Iallgather, send, run.count(), run.datatype(), recv, run.count(), run.datatype());
+  if (!placed) copy_locally(comm, send, run, element(recv, comm.rank() * count, type), run);
+  for (int32_t rank = 0; rank < comm.size(); ++rank)
+    bcast(issue, element(recv, rank * count, type), count, type, rank);
 }
 
 void alltoall(Issuer issue, const void* send, void* recv, int64_t count, const Type& type) {
-  if (count == 0) return;
-  const Run run(count, type);
-  issue(MPI_Alltoall, MPI_Ialltoall, send == recv ? MPI_IN_PLACE : send, run.count(), run.datatype(), recv,
-        run.count(), run.datatype());
+  move_in_chunks(issue, MPI_Alltoall, MPI_Ialltoall, send == recv ? MPI_IN_PLACE : send, recv, count, type);
 }
 
 void reduce(Issuer issue, const void* send, void* recv, int64_t count, const Reduction& how, int32_t root) {

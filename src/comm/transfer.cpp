@@ -54,6 +54,14 @@ void Run::fold(int64_t count) {
   replace(whole);
 }
 
+void Run::space_by(int64_t extent) {
+  MPI_Datatype block = MPI_DATATYPE_NULL, spaced = MPI_DATATYPE_NULL;
+  check_mpi(MPI_Type_contiguous(count_, datatype_, &block));
+  check_mpi(MPI_Type_create_resized(block, 0, extent, &spaced));
+  MPI_Type_free(&block);
+  replace(spaced);
+}
+
 // Open MPI 4.1 copies a message of 4 KiB or more into a contiguous buffer whole, whatever the receive's
 // count. It honours the count of a buffer with a gap.
 void Run::guard([[maybe_unused]] const void* data, [[maybe_unused]] const std::byte* spare) {

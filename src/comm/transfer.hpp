@@ -47,6 +47,8 @@ class Run {
 
   // Makes a receive at `data` safe from a message that is too long, by way of a byte that lies apart.
   void guard(const void* data, const std::byte* spare);
+  // Makes it one item, with that many bytes from one rank's to the next.
+  void space_by(int64_t extent);
   int count() const { return count_; }
   MPI_Datatype datatype() const { return datatype_; }
 

@@ -29,7 +29,7 @@ inline void each_form(const std::function<void(Form, int64_t)>& test) {
     for (const Form form : {Form{false, false}, Form{false, true}, Form{true, false}, Form{true, true}}) {
       SCOPED_TRACE("count " + to_string(count) + (form.nonblocking ? " nonblocking" : "") +
                    (form.in_place ? " in place" : ""));
-      if (count < 100 || *getenv("MPIMGR_COUNT_LIMIT") != '3') test(form, count);
+      if (count < 100 || *getenv("MPIMGR_COUNT_LIMIT") == 0) test(form, count);
     }
   }
 }

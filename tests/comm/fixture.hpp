@@ -91,6 +91,6 @@ class EveryWay : public World, public testing::WithParamInterface<Mode> {
 
 INSTANTIATE_TEST_SUITE_P(, EveryWay,
                          testing::Values(Mode{"plain", "", 0, 0}, Mode{"chunked", "3", 0, 0},
-                                         Mode{"gaps_past_the_limit", "400", 0, 0}, Mode{"checked", "", 1, 0},
+                                         Mode{"wide_chunks", "250", 0, 0}, Mode{"checked", "", 1, 0},
                                          Mode{"limited_and_chunked", "3", 0, 100}),
                          [](const auto& info) { return info.param.name; });

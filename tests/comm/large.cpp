@@ -1,8 +1,11 @@
 // Every kind of operation on more than 2^31 elements, on two ranks. It needs about 17 GiB.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <memory>
+#include <map>
+#include <string>
 
 #include "program.hpp"
 
@@ -56,6 +59,20 @@ void move_data(uint8_t* one, uint8_t* two) {
   MUST(mpimgr_send(world, one, n, type, other, 0));
   MUST(mpimgr_wait(&request, &envelope));
   EXPECT(envelope.count == n && holds(two + n, 10 + other));
+}
+
+void collect(uint8_t* one, uint8_t* two) {
+  mpimgr_request* request = nullptr;
+  step("igather");
+  fill(one, 15 + rank);
+  MUST(mpimgr_igather(world, one, two, n, type, 1, &request));
+  MUST(mpimgr_wait(&request, nullptr));
+  EXPECT(rank != 1 || (holds(two, 15) && holds(two + n, 16)));
+  step("iscatter");
+  fill(one, 0);
+  MUST(mpimgr_iscatter(world, two, one, n, type, 1, &request));
+  MUST(mpimgr_wait(&request, nullptr));
+  EXPECT(holds(one, 15 + rank));
   step("gather");
   fill(one, 20 + rank);
   MUST(mpimgr_gather(world, one, two, n, type, 1));
@@ -73,11 +90,19 @@ void move_data(uint8_t* one, uint8_t* two) {
   fill(one, 35 + rank);
   MUST(mpimgr_allgather(world, one, two, n, type));
   EXPECT(holds(two, 35) && holds(two + n, 36));
+}
+
+void transpose(uint8_t* /*one*/, uint8_t* two) {
   step("alltoall");
   fill(two, 40 + 2 * rank);
   fill(two + n, 41 + 2 * rank);
   MUST(mpimgr_alltoall(world, two, two, n, type));
   EXPECT(holds(two, 40 + rank) && holds(two + n, 42 + rank));
+  step("ialltoall");
+  mpimgr_request* request = nullptr;
+  MUST(mpimgr_ialltoall(world, two, two, n, type, &request));
+  MUST(mpimgr_wait(&request, nullptr));
+  EXPECT(holds(two, 40 + 2 * rank) && holds(two + n, 41 + 2 * rank));
 }
 
 void move_shares(uint8_t* one, uint8_t* two) {
@@ -131,12 +156,19 @@ void reduce(uint8_t* one, uint8_t* two) {
 
 }  // namespace
 
-int main() {
+// The arguments name the parts to run.
+int main(int argc, char** argv) {
+  const std::map<std::string, void (*)(uint8_t*, uint8_t*)> parts{{"data", move_data},
+                                                                  {"collect", collect},
+                                                                  {"transpose", transpose},
+                                                                  {"shares", move_shares},
+                                                                  {"reductions", reduce}};
   start();
-  EXPECT(size == 2);
-  const std::unique_ptr<uint8_t[]> memory(new uint8_t[3 * n]);
-  move_data(memory.get(), memory.get() + n);
-  move_shares(memory.get(), memory.get() + n);
-  reduce(memory.get(), memory.get() + n);
+  EXPECT(size == 2 && argc > 1);
+  void* memory = mmap(nullptr, 3 * n, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  EXPECT(memory != MAP_FAILED);
+  madvise(memory, 3 * n, MADV_HUGEPAGE);  // Page faults are much of the time.
+  for (int k = 1; k < argc; ++k)
+    parts.at(argv[k])(static_cast<uint8_t*>(memory), static_cast<uint8_t*>(memory) + n);
   finish();
 }

@@ -21,5 +21,6 @@ scenarios = executable('scenarios', 'scenarios.cpp', dependencies: [mpimgr_dep, 
 script_tests += {'name': 'comm-jobs', 'script': files('test_jobs.py'), 'depends': scenarios}
 
 large = executable('large', 'large.cpp', dependencies: mpimgr_dep, build_by_default: false)
-test('comm-large', launch, args: ['2', large], env: {'MPIEXEC_TIMEOUT': '1800'}, depends: yield_library,
+test('comm-large', launch, args: ['2', large, 'data', 'collect', 'transpose', 'shares', 'reductions'],
+     env: {'MPIEXEC_TIMEOUT': '1800'}, depends: yield_library,
      suite: 'optin', is_parallel: false, timeout: 1800)

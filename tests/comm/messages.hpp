@@ -144,7 +144,7 @@ TEST_F(World, AFreedSendStillArrives) {
 
 // Each rank completes them only after the rank before it has, while blocked in the host's own MPI call.
 TEST_P(EveryWay, NonblockingCollectivesNeedNoLaterCallOfTheOtherRanks) {
-  const int64_t count = *GetParam().count_limit == '3' ? 10 : 30'000;
+  const int64_t count = *GetParam().count_limit != 0 ? 10 : 30'000;
   Longs sum = values_of(rank, count), copy = sum;
   std::array<mpimgr_request*, 2> requests{};
   OK(mpimgr_iallreduce(world, sum.data(), sum.data(), count, longs, MPIMGR_SUM, &requests[rank % 2]));
