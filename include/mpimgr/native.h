@@ -28,9 +28,9 @@ static inline mpimgr_status mpimgr_comm_from_mpi(MPI_Comm native, mpimgr_comm** 
 
 /* Local. The library owns the result. */
 static inline mpimgr_status mpimgr_comm_mpi(const mpimgr_comm* comm, MPI_Comm* native) {
-  int32_t handle = 0;
+  int32_t handle = 0, *none = NULL; /* NOLINT(modernize-use-nullptr): this is C. */
   mpimgr_status status = mpimgr_require_mpi_abi(MPIMGR_ABI);
-  if (status == MPIMGR_OK) status = mpimgr_comm_native(comm, native ? &handle : NULL);
+  if (status == MPIMGR_OK) status = mpimgr_comm_native(comm, native ? &handle : none);
   if (status == MPIMGR_OK) *native = MPI_Comm_f2c(handle);
   return status;
 }
@@ -43,9 +43,9 @@ static inline mpimgr_status mpimgr_type_from_mpi(MPI_Datatype native, const char
 
 /* Local. The library owns the result. */
 static inline mpimgr_status mpimgr_type_mpi(mpimgr_type type, MPI_Datatype* native) {
-  int32_t handle = 0;
+  int32_t handle = 0, *none = NULL; /* NOLINT(modernize-use-nullptr): this is C. */
   mpimgr_status status = mpimgr_require_mpi_abi(MPIMGR_ABI);
-  if (status == MPIMGR_OK) status = mpimgr_type_native(type, native ? &handle : NULL);
+  if (status == MPIMGR_OK) status = mpimgr_type_native(type, native ? &handle : none);
   if (status == MPIMGR_OK) *native = MPI_Type_f2c(handle);
   return status;
 }

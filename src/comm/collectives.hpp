@@ -44,7 +44,8 @@ void reduce_in_chunks(Issuer issue, Blocking blocking, Nonblocking nonblocking, 
     const auto length = static_cast<int>(std::min(count, count_limit));
     issue(blocking, nonblocking, send == recv ? MPI_IN_PLACE : send, recv, length, how.datatype, how.mpi_op,
           root...);
-    if ((count -= length) == 0) return;
+    count -= length;
+    if (count == 0) return;
     send = element(send, length, *how.type);
     recv = element(recv, length, *how.type);
   }

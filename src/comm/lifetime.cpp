@@ -112,7 +112,7 @@ void end_mpi() {
 // Each vendor's MPI takes another's launcher for none at all.
 void require_own_launcher() {
   for (const char* name : {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE"}) {
-    if (state.world_size > 1 || std::strtol(variable(name).data(), nullptr, 10) <= 1) continue;
+    if (state.world_size > 1 || std::strtol(std::string(variable(name)).c_str(), nullptr, 10) <= 1) continue;
     const char* vendor = library_info().mpi_vendor;
     fail(MPIMGR_ERR_MPI, "the launcher started ", variable(name), " processes (", name,
          "), but MPI sees one: this library uses ", vendor, ", so start it with the mpiexec of ", vendor);

@@ -23,7 +23,8 @@ def only_on_rank(rank, setting, name, ranks):
 
 def shown(result, label):
     """By rank, the status and message of the call with that label."""
-    return {int(rank): rest.strip() for rank, rest in re.findall(rf"^(\d+) {label} (.*)$", result.stdout, re.M)}
+    lines = re.findall(rf"^(\d+) {label} (.*)$", result.stdout, re.M)
+    return {int(rank): rest.strip() for rank, rest in lines}
 
 
 def test_the_library_starts_and_ends_mpi_with_or_without_a_launcher():
@@ -38,7 +39,7 @@ def test_a_job_without_faults_prints_nothing_even_when_checked():
 
 def test_another_vendors_launcher_is_an_error():
     # The one that did not start the job sets the other variable.
-    script = 'if [ -n "$PMI_SIZE" ]; then export OMPI_COMM_WORLD_SIZE=4; else export PMI_SIZE=4; fi; exec "$0"'
+    script = 'if [ -n "$PMI_SIZE" ]; then export OMPI_COMM_WORLD_SIZE=4; else export PMI_SIZE=4; fi; "$0"'
     message = shown(run("sh", "-c", script, SCENARIOS, ranks=1, status=1), "init")[0]
     assert re.match(r"MPIMGR_ERR_MPI .*launcher started 4 processes.*mpiexec of", message)
 
@@ -63,7 +64,8 @@ def test_ranks_that_all_give_up_keep_their_output_and_status():
 
 def test_checking_reports_a_rank_that_has_finalized():
     messages = shown(job("finalize-early", 3, check=1), "barrier")
-    assert set(messages) == {0, 1} and all("rank 2 has freed the communicator or fin" in m for m in messages.values())
+    assert set(messages) == {0, 1}
+    assert all("rank 2 has freed the communicator or fin" in m for m in messages.values())
 
 
 @pytest.mark.parametrize("kind, call, prefix", [("blocking", "allreduce", "allreduce"),
@@ -72,10 +74,12 @@ def test_a_timeout_names_the_call_and_the_missing_ranks(kind, call, prefix):
     result = job(f"miss-{kind}", 7, check=1, timeout=2)
     messages = shown(result, "allreduce")
     for rank in 0, 1, 3:
-        assert messages.pop(rank) == (f"MPIMGR_ERR_TIMEOUT mpimgr_{prefix}: collective 2 on 'world': {call}(count=1, "
-                                      "float64, sum) timed out after 2 s, still waiting for ranks 2, 4-6")
+        assert messages.pop(rank) == (
+            f"MPIMGR_ERR_TIMEOUT mpimgr_{prefix}: collective 2 on 'world': {call}(count=1, "
+            "float64, sum) timed out after 2 s, still waiting for ranks 2, 4-6")
         assert shown(result, "barrier")[rank].startswith("MPIMGR_ERR_STATE")
-    assert [message.split()[0] for message in messages.values()] == ["MPIMGR_ERR_TIMEOUT"] * 4 * (kind == "blocking")
+    late = [message.split()[0] for message in messages.values()]
+    assert late == ["MPIMGR_ERR_TIMEOUT"] * 4 * (kind == "blocking")
 
 
 def test_messages_time_out_and_leave_their_buffers_alone():
@@ -116,7 +120,8 @@ def test_the_profile_as_json(tmp_path):
     job("profile", 3, profile=tmp_path / "profile.json")
     profile = json.loads((tmp_path / "profile.json").read_text())
     rows = {row["name"]: row for row in profile["operations"] + profile["timers"]}
-    assert profile["ranks"] == 3 and set(rows) == {"allreduce", "send", "recv", "solve", 'solve/a "step"\ufffd'}
+    assert profile["ranks"] == 3
+    assert set(rows) == {"allreduce", "send", "recv", "solve", 'solve/a "step"\ufffd'}
     assert [rows["send"][key] for key in ("calls", "bytes", "min_seconds", "slowest_rank")] == [1, 24, 0, 2]
     step = rows['solve/a "step"\ufffd']
     assert step["calls"] == 15 and step["slowest_rank"] == 1 and step["max_seconds"] >= 0.2

@@ -10,7 +10,8 @@ def run() -> None:
 
     def row(name: str, key: str, bounded: bool = False) -> list[object]:
         times = 4 if key == "checked" else None
-        return [name, one[key] * 1e9, rig.verdict((one[key] - one["raw"]) * 1e9, at_most=10 if bounded else None),
+        return [name, one[key] * 1e9,
+                rig.verdict((one[key] - one["raw"]) * 1e9, at_most=10 if bounded else None),
                 rig.verdict(one[key] / one["raw"], at_most=times), two[key] * 1e9,
                 rig.verdict(two[key] / two["raw"], at_most=1.05 if bounded else times)]
 
