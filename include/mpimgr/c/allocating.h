@@ -24,13 +24,13 @@ typedef struct mpimgr_allocator {
   void* context;
 } mpimgr_allocator;
 
-/* Waits for a message of any length, as mpimgr_recv does. It is right with wildcards and with threads. If
- * the allocation fails, the message is dropped. */
+/* Not collective. Waits for a message of any length, as mpimgr_recv does. It is right with wildcards and with
+ * threads. If the allocation fails, the message is dropped. */
 MPIMGR_API mpimgr_status mpimgr_recv_alloc(mpimgr_comm* comm, mpimgr_type type, int32_t source, int32_t tag,
                                            mpimgr_envelope* envelope, const mpimgr_allocator* allocator,
                                            mpimgr_buffer** out);
 
-/* mpimgr_sendrecv for an incoming message of any length. */
+/* Not collective. mpimgr_sendrecv for an incoming message of any length. */
 MPIMGR_API mpimgr_status mpimgr_sendrecv_alloc(mpimgr_comm* comm, const void* send, int64_t send_count,
                                                mpimgr_type type, int32_t destination, int32_t send_tag,
                                                int32_t source, int32_t recv_tag, mpimgr_envelope* envelope,

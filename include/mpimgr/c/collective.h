@@ -95,9 +95,9 @@ MPIMGR_API mpimgr_status mpimgr_alltoallv(mpimgr_comm* comm, const void* send, c
  * what mpimgr_last_error returned. */
 MPIMGR_API mpimgr_status mpimgr_agree(mpimgr_comm* comm, mpimgr_status status, const char* message);
 
-/* Stands in for a collective whose arguments a wrapper has found bad, and returns that status, which is not
- * MPIMGR_OK, with that message. It is local unless checking is on: then the other ranks' call fails too, and
- * this one waits for them only if `blocking` is non-zero. */
+/* Local unless checking is on. Stands in for a collective whose arguments a wrapper has found bad, and
+ * returns that status, which is not MPIMGR_OK, with that message. With checking on, the other ranks' call
+ * fails too, and this one waits for them only if `blocking` is non-zero. */
 MPIMGR_API mpimgr_status mpimgr_refuse(mpimgr_comm* comm, int32_t blocking, mpimgr_status status,
                                        const char* message);
 

@@ -23,15 +23,15 @@ typedef struct mpimgr_init_options {
   int32_t thread_level; /* The least that will do. Default: asks for funneled, and accepts any. */
 } mpimgr_init_options;
 
-/* Starts MPI, which is collective over all ranks, or joins the MPI that the host started, which is local.
- * Pairs of init and finalize nest, and a failed init needs no finalize. MPIMGR_ERR_STATE if MPI has ended;
- * MPIMGR_ERR_MPI if another vendor's mpiexec started the job; MPIMGR_ERR_UNSUPPORTED if MPI's thread level
- * is too low, or a profile file is asked of a build without JSON. */
+/* Collective over all ranks if it starts MPI; local if it joins the MPI that the host started. Pairs of init
+ * and finalize nest, and a failed init needs no finalize. MPIMGR_ERR_STATE if MPI has ended; MPIMGR_ERR_MPI
+ * if another vendor's mpiexec started the job; MPIMGR_ERR_UNSUPPORTED if MPI's thread level is too low, or a
+ * profile file is asked of a build without JSON. */
 MPIMGR_API mpimgr_status mpimgr_init(const mpimgr_init_options* options);
 
-/* Ends a pair. The last finalize ends MPI if mpimgr started it, and reports the profile; it is collective if
- * it does either, and otherwise local. Afterwards handles can only be freed. MPIMGR_ERR_STATE without an
- * init; MPIMGR_ERR_IO, on the rank that writes it, if the profile cannot be written. */
+/* Collective if it ends MPI or reports the profile, otherwise local. Ends a pair; the last one reports the
+ * profile, and ends MPI if mpimgr started it. Afterwards handles can only be freed. MPIMGR_ERR_STATE without
+ * an init; MPIMGR_ERR_IO, on the rank that writes it, if the profile cannot be written. */
 MPIMGR_API mpimgr_status mpimgr_finalize(void);
 
 /* Local. Ends a pair in place of mpimgr_finalize, for a rank that gives up while others may be waiting for

@@ -19,24 +19,27 @@ typedef struct mpimgr_envelope {
   int32_t tag;
 } mpimgr_envelope;
 
-/* Sends, and returns once `data` may be reused; that may wait for the receive. A message whose send timed out
- * may still be received. */
+/* Not collective. Sends, and returns once `data` may be reused; that may wait for the receive. A message
+ * whose send timed out may still be received. */
 MPIMGR_API mpimgr_status mpimgr_send(mpimgr_comm* comm, const void* data, int64_t count, mpimgr_type type,
                                      int32_t destination, int32_t tag);
 
-/* Waits for a message of at most `capacity` elements. A longer one is MPIMGR_ERR_TRUNCATED, and one that is
- * not a whole number of elements MPIMGR_ERR_MISMATCH; either is dropped, and `data` is untouched. */
+/* Not collective. Waits for a message of at most `capacity` elements. A longer one is MPIMGR_ERR_TRUNCATED,
+ * and one that is not a whole number of elements MPIMGR_ERR_MISMATCH; either is dropped, and `data` is
+ * untouched. */
 MPIMGR_API mpimgr_status mpimgr_recv(mpimgr_comm* comm, void* data, int64_t capacity, mpimgr_type type,
                                      int32_t source, int32_t tag, mpimgr_envelope* envelope);
 
-/* A send and a receive at once, so that ranks in a ring cannot deadlock. send == recv means in place. */
+/* Not collective. A send and a receive at once, so that ranks in a ring cannot deadlock. send == recv means
+ * in place. */
 MPIMGR_API mpimgr_status mpimgr_sendrecv(mpimgr_comm* comm, const void* send, int64_t send_count, void* recv,
                                          int64_t capacity, mpimgr_type type, int32_t destination,
                                          int32_t send_tag, int32_t source, int32_t recv_tag,
                                          mpimgr_envelope* envelope);
 
-/* Waits for a message and describes it, but leaves it to be received. MPIMGR_ERR_MISMATCH if it is not a
- * whole number of elements. Another thread may take it first: mpimgr_recv_alloc has no such race. */
+/* Not collective. Waits for a message and describes it, but leaves it to be received. MPIMGR_ERR_MISMATCH if
+ * it is not a whole number of elements. Another thread may take it first: mpimgr_recv_alloc has no such
+ * race. */
 MPIMGR_API mpimgr_status mpimgr_probe(mpimgr_comm* comm, mpimgr_type type, int32_t source, int32_t tag,
                                       mpimgr_envelope* envelope);
 

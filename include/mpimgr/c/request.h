@@ -58,16 +58,17 @@ MPIMGR_API mpimgr_status mpimgr_ialltoall(mpimgr_comm* comm, const void* send, v
  * is a receive's. */
 MPIMGR_API mpimgr_status mpimgr_test(mpimgr_request** request, int32_t* done, mpimgr_envelope* envelope);
 
-/* Waits until the request completes, and returns how it went. */
+/* Not collective. Waits until the request completes, and returns how it went. */
 MPIMGR_API mpimgr_status mpimgr_wait(mpimgr_request** request, mpimgr_envelope* envelope);
 
-/* Waits until one of the requests that are not null completes, and returns how it went. *index is its place,
- * counted from zero, or -1 if there is none. After a timeout, waiting for the others tells how each went. */
+/* Not collective. Waits until one of the requests that are not null completes, and returns how it went.
+ * *index is its place, counted from zero, or -1 if there is none. After a timeout, waiting for the others
+ * tells how each went. */
 MPIMGR_API mpimgr_status mpimgr_wait_any(mpimgr_request** requests, int64_t count, int64_t* index,
                                          mpimgr_envelope* envelope);
 
-/* Waits until all complete, even if some fail, and returns the first failure. `envelopes` is NULL or an array
- * of `count`, whose first element's size stands for all. */
+/* Not collective. Waits until all complete, even if some fail, and returns the first failure. `envelopes` is
+ * NULL or an array of `count`, whose first element's size stands for all. */
 MPIMGR_API mpimgr_status mpimgr_wait_all(mpimgr_request** requests, int64_t count,
                                          mpimgr_envelope* envelopes);
 
