@@ -66,7 +66,7 @@ install_python = get_option('python').disable_auto_if(meson.is_subproject())
 python_installation = import('python').find_installation('python3', required: install_python)
 build_tests = get_option('tests') != 'false' and not meson.is_subproject()
 if build_tests and get_option('tests') == 'auto'
-  build_tests = mpiexec.found() and dependency('gtest', required: false).found()
+  build_tests = mpiexec.found() and dependency('gtest', method: 'pkg-config', required: false).found()
 endif
 
 subdir('include')

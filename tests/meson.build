@@ -1,6 +1,6 @@
 add_languages('c', native: false)
-gtest_dep = dependency('gtest')
-gtest_main_dep = dependency('gtest_main')
+gtest_dep = dependency('gtest', method: 'pkg-config')
+gtest_main_dep = dependency('gtest_main', method: 'pkg-config')
 # The first python3 on PATH may be a private one that does not see the system's SciPy and pytest.
 python = find_program('/usr/bin/python3', 'python3')
 

@@ -4,12 +4,13 @@ import re
 import shutil
 
 import pytest
-from harness import SOURCE, run
-from outside import EXAMPLES, QUICK, commit, launcher, mpicc, shell, snapshot
+from harness import BUILD, SOURCE, run
+from outside import EXAMPLES, commit, launcher, mpicc, quick, shell, snapshot
 
 
 def build(source, folder, *options, targets=(), env=None):
-    output = run("meson", "setup", folder, source, QUICK, *options, env=env).stdout
+    output = run("meson", "setup", folder, source, quick(folder.parent), "-Dopenmp=disabled", *options,
+                 env=env).stdout
     run("ninja", "-C", folder, *targets, timeout=1500)
     return output
 
@@ -26,10 +27,11 @@ def test_the_manuals_commands_work_in_a_dist_tarball(tmp_path):
 
 
 def test_mpi_comes_from_the_compiler(tmp_path):
-    build(SOURCE, tmp_path, "-Dtests=false", "-Dcli=disabled",
+    folder = tmp_path / "build"
+    build(SOURCE, folder, "-Dtests=false", "-Dcli=disabled",
           env={"CXX": mpicc().replace("mpicc", "mpicxx")})
-    assert (tmp_path / "mpiexec-path").read_text().strip() == launcher()
-    run("meson", "install", "-C", tmp_path, "--destdir", tmp_path / "staged")
+    assert (folder / "mpiexec-path").read_text().strip() == launcher()
+    run("meson", "install", "-C", folder, "--destdir", tmp_path / "staged")
     [package] = tmp_path.glob("staged/**/mpimgr-native.pc")
     shell(f"gcc {EXAMPLES}/native.c -o native $(pkg-config --cflags --libs mpimgr-native)", tmp_path,
           {"PKG_CONFIG_LIBDIR": str(package.parent)})
@@ -37,14 +39,16 @@ def test_mpi_comes_from_the_compiler(tmp_path):
 
 
 def test_one_c_program_runs_on_mpich_and_on_open_mpi(tmp_path):
-    for mpi in ["mpich", "ompi-c"]:
-        build(SOURCE, tmp_path / mpi, f"-Dmpi={mpi}",
-              targets=["capi/libmpimgr.so.1.0.0", "tests/libyield.so"])
-    shell(f"gcc {EXAMPLES}/multiply.c -o multiply -I{SOURCE}/include -Lmpich/capi -lmpimgr -lm", tmp_path)
-    for mpi, library in [("mpich", "libmpich.so"), ("ompi-c", "libmpi.so")]:
-        env = {"LD_LIBRARY_PATH": str(tmp_path / mpi / "capi")}
+    other = SOURCE / "build-openmpi"
+    if not (other / "build.ninja").exists():
+        run("meson", "setup", other, SOURCE, "-Dmpi=ompi-c")
+    run("ninja", "-C", other, "capi/libmpimgr.so.1.0.0", "tests/libyield.so", timeout=1500)
+    run("gcc", EXAMPLES / "multiply.c", "-o", tmp_path / "multiply", f"-I{SOURCE}/include", f"-L{BUILD}/capi",
+        "-lmpimgr", "-lm")
+    for folder, library in [(BUILD, "libmpich.so"), (other, "libmpi.so")]:
+        env = {"LD_LIBRARY_PATH": str(folder / "capi")}
         assert library in run("ldd", tmp_path / "multiply", env=env).stdout
-        run(tmp_path / mpi / "tests/launch", 3, tmp_path / "multiply", env=env)
+        run(folder / "tests/launch", 3, tmp_path / "multiply", env=env)
 
 
 @pytest.mark.parametrize("wrap, sources, option, test", [
