@@ -29,6 +29,9 @@ foreach folder : ['base', 'sparse', 'kernels', 'io', 'registry', 'comm', 'cpp', 
                   'python', 'consumers', 'bench']
   subdir(folder)
 endforeach
+if build_fortran
+  subdir('fortran')
+endif
 
 foreach entry : local_tests
   program = executable(entry['name'] + '_test', entry['sources'], override_options: test_options,

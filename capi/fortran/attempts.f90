@@ -11,6 +11,7 @@ module mpimgr_f_attempts
   use mpimgr_f_constants
   use mpimgr_f_errors
   use mpimgr_f_ids
+  use mpimgr_f_layouts
   implicit none
   private
   public :: array, attempt, int8, int16, int32, int64, real32, real64, text_of, type_text
@@ -33,38 +34,6 @@ module mpimgr_f_attempts
     procedure :: fail, absorb, expect, expect_apart, expect_length
     procedure :: ready, ready_for, ready_to_start, agreed, finish
   end type
-
-  type, bind(c) :: layout
-    type(c_ptr) :: address
-    integer(c_int64_t) :: elements, element_bytes
-    integer(c_int32_t) :: type, contiguous
-  end type
-
-  interface
-    subroutine describe(x, element_bytes, found) bind(c, name='mpimgr_fortran_describe')
-      import
-      type(*), intent(in), target :: x(..)
-      integer(c_int64_t), value :: element_bytes
-      type(layout), intent(out) :: found
-    end subroutine
-    type(c_ptr) function copy(x, bytes, written, copies) bind(c, name='mpimgr_fortran_copy')
-      import
-      type(*), intent(in), target :: x(..)
-      integer(c_int64_t), value :: bytes
-      integer(c_int32_t), value :: written
-      type(c_ptr), intent(inout) :: copies
-    end function
-    subroutine release(copies, succeeded) bind(c, name='mpimgr_fortran_release')
-      import
-      type(c_ptr), value :: copies
-      integer(c_int32_t), value :: succeeded
-    end subroutine
-    integer(c_int32_t) function opaque_type(bytes, type) bind(c, name='mpimgr_fortran_opaque_type')
-      import
-      integer(c_int64_t), value :: bytes
-      integer(c_int32_t), intent(inout) :: type
-    end function
-  end interface
 
 contains
 
@@ -98,7 +67,7 @@ contains
     type(mpimgr_type), intent(in), optional :: type
     type(mpimgr_op), intent(in), optional :: op
     type(layout) :: found
-    call describe(x, -1_int64, found)
+    call describe(x, found)
     call measure(it, found, a, type, op)
     if (found%contiguous /= 0 .or. a%count == 0) return
     a%address = copy(x, a%bytes, written, it%copies)
@@ -116,71 +85,17 @@ contains
     type(mpimgr_type), intent(in), optional :: type
     type(mpimgr_op), intent(in), optional :: op
     type(layout) :: found
-    integer(int64) :: element_bytes
-    integer(int32) :: builtin
     a%name = name
     if (.not. present(x)) return
-    builtin = builtin_of(x)
-    element_bytes = storage_size(x, int64) / 8
-    if (builtin == MPIMGR_CHAR%id) element_bytes = length_of(x)
-    if (element_bytes < 0) then
+    found = polymorphic_layout(x)
+    if (found%element_bytes < 0) then
       call it%fail(name // ' is an array of strings with more than two dimensions, which cannot be borrowed')
       return
     end if
-    call describe(x, element_bytes, found)
-    found%type = builtin
     call measure(it, found, a, type, op)
     if (found%contiguous == 0 .and. a%count > 0) then
       call it%fail(name // ' is not contiguous, but it is used after the call returns')
     end if
-  end function
-
-  integer(int32) function builtin_of(x) result(id)
-    class(*), intent(in) :: x(..)
-    id = 0
-    call try(0.0_real64, MPIMGR_FLOAT64)
-    call try(0_int32, MPIMGR_INT32)
-    call try(0_int64, MPIMGR_INT64)
-    call try(0.0_real32, MPIMGR_FLOAT32)
-    call try((0.0_real64, 0.0_real64), MPIMGR_COMPLEX128)
-    call try((0.0_real32, 0.0_real32), MPIMGR_COMPLEX64)
-    call try(0_int16, MPIMGR_INT16)
-    call try(0_int8, MPIMGR_INT8)
-    call try(' ', MPIMGR_CHAR)
-    call try(.true._c_bool, MPIMGR_BOOL)
-    call try(.true._int16, MPIMGR_INT16)
-    call try(.true._int32, MPIMGR_LOGICAL)
-    call try(.true._int64, MPIMGR_INT64)
-  contains
-    subroutine try(sample, type)
-      class(*), intent(in) :: sample
-      type(mpimgr_type), intent(in) :: type
-      if (id /= 0) return
-      if (same_type_as(x, sample)) id = type%id
-    end subroutine
-  end function
-
-  ! The length of strings, which gfortran's storage_size leaves out; -1 above two dimensions.
-  integer(int64) function length_of(x) result(length)
-    class(*), intent(in) :: x(..)
-    length = -1
-    select rank (x)
-    rank (0)
-      select type (x)
-      type is (character(*))
-        length = len(x, int64)
-      end select
-    rank (1)
-      select type (x)
-      type is (character(*))
-        length = len(x, int64)
-      end select
-    rank (2)
-      select type (x)
-      type is (character(*))
-        length = len(x, int64)
-      end select
-    end select
   end function
 
   ! Fills `a` with the type that is named, or else the op's, or else the argument's own.
@@ -192,7 +107,7 @@ contains
     type(mpimgr_op), intent(in), optional :: op
     integer(int32) :: named
     if (found%elements < 0) then
-      call it%fail(trim(a%name) // ' is an assumed-size array; pass a section of it, such as (1:n)')
+      call it%fail(trim(a%name) // ' has no known size: it is assumed-size, or its last extent is -1')
       return
     end if
     named = 0
@@ -231,7 +146,8 @@ contains
       fits = named == found%type .or. (found%type <= MPIMGR_INT64%id .and. &
                                        named - MPIMGR_UINT8%id == found%type - MPIMGR_INT8%id)
     else
-      fits = .true.
+      ! Opaque elements are Fortran's derived types and the kinds that C lacks.
+      fits = index(type_text(named), 'fortran_') /= 1
     end if
     if (size > extent) then
       call it%fail('the elements of the type ' // type_text(named) // ' interleave; pass an array section instead')
@@ -298,7 +214,7 @@ contains
     integer(int32), pointer :: handle
     type(layout) :: found
     handle => null()
-    call describe(x, -1_int64, found)
+    call describe(x, found)
     if (rank(x) == 0 .and. found%element_bytes == 4 .and. any(found%type == [0, MPIMGR_INT32%id])) then
       call c_f_pointer(found%address, handle)
     else

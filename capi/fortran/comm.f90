@@ -5,12 +5,12 @@ module mpimgr_f_comm
   use mpimgr_f_attempts
   use mpimgr_f_c
   use mpimgr_f_errors
-  use mpimgr_f_collectives
+  use mpimgr_f_results
   implicit none
   private
   public :: mpimgr_comm_world, mpimgr_comm_self, mpimgr_comm_from_native
 
-  type, public, extends(comm_collectives) :: mpimgr_comm
+  type, public, extends(comm_results) :: mpimgr_comm
   contains
     procedure :: dup, split, split_by_node, subgroup, cartesian
   end type

@@ -1,5 +1,5 @@
 // What Fortran cannot do for itself: read the descriptor of an argument of any type and rank.
-// It needs the ISO_Fortran_binding.h of the Fortran compiler in use. attempts.f90 has the interfaces.
+// It needs the ISO_Fortran_binding.h of the Fortran compiler in use. layouts.f90 has the interfaces.
 #include <ISO_Fortran_binding.h>
 #include <mpimgr/c/type.h>
 #include <stdbool.h>  // CFI_type_Bool needs _Bool.
@@ -77,15 +77,15 @@ char* move(const Copy& copy, int rank, char* section, char* packed, bool back) {
 #pragma GCC visibility push(hidden)
 extern "C" {
 
-// A polymorphic argument's descriptor lacks the element's size, so the caller gives it; otherwise -1.
-void mpimgr_fortran_describe(const CFI_cdesc_t* x, int64_t element_bytes, Layout* out) {
-  if (element_bytes < 0) element_bytes = static_cast<int64_t>(x->elem_len);
+void mpimgr_fortran_describe(const CFI_cdesc_t* x, Layout* out) {
+  const auto element_bytes = static_cast<int64_t>(x->elem_len);
   *out = {x->base_addr, 1, element_bytes, builtin_type(x->type), 1};
   for (int d = 0; d < x->rank; ++d) {
     const CFI_dim_t& dimension = x->dim[d];
     if (dimension.extent > 1 && dimension.sm != out->elements * element_bytes) out->contiguous = 0;
     // Only -1 in the last dimension means assumed size; gfortran gives a(5:2) a negative extent too.
-    out->elements *= dimension.extent < 0 && (dimension.extent != -1 || d < x->rank - 1) ? 0 : dimension.extent;
+    out->elements *=
+        dimension.extent < 0 && (dimension.extent != -1 || d < x->rank - 1) ? 0 : dimension.extent;
   }
 }
 
@@ -93,7 +93,8 @@ void mpimgr_fortran_describe(const CFI_cdesc_t* x, int64_t element_bytes, Layout
 void* mpimgr_fortran_copy(const CFI_cdesc_t* x, int64_t bytes, int32_t written, Copy** copies) {
   void* memory = std::malloc(sizeof(Copy) + bytes);
   if (memory == nullptr) return nullptr;
-  auto* copy = new (memory) Copy{*copies, static_cast<char*>(x->base_addr), x->elem_len, x->rank, written != 0, {}};
+  auto* copy =
+      new (memory) Copy{*copies, static_cast<char*>(x->base_addr), x->elem_len, x->rank, written != 0, {}};
   std::memcpy(copy->dimensions, x->dim, x->rank * sizeof(CFI_dim_t));
   move(*copy, copy->rank, copy->origin, copy->elements(), false);
   *copies = copy;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""generate.py MPIMGR_H OUTPUT_FOLDER: writes the Fortran sources that follow from the C headers or a template."""
+"""generate.py FOLDER: writes the Fortran sources that follow from the C headers or from a template."""
 import ctypes
 import re
 import sys
@@ -7,13 +7,15 @@ import textwrap
 from pathlib import Path
 from string import Template
 
-SCALARS = {"int32_t": "integer(c_int32_t)", "mpimgr_status": "integer(c_int32_t)", "double": "real(c_double)",
-           "mpimgr_type": "integer(c_int32_t)", "mpimgr_op": "integer(c_int32_t)", "int64_t": "integer(c_int64_t)"}
+import c_api
+
+SCALARS = {"int64_t": "integer(c_int64_t)", "double": "real(c_double)",
+           **dict.fromkeys(["int32_t", "mpimgr_status", "mpimgr_type", "mpimgr_op"], "integer(c_int32_t)")}
 # C does not say whether a pointer is to one value or many. Constant scalars and these names are many.
-ARRAYS = {"coordinates", "envelopes", "indices", "loads", "locals", "owners", "periodic", "pieces", "recv_counts",
-          "requests", "shape"}
+ARRAYS = {"coordinates", "envelopes", "indices", "loads", "locals", "owners", "periodic", "pieces",
+          "recv_counts", "requests", "shape"}
 # What an _alloc call can receive into: the built-in type, and the Fortran type.
-KINDS = {"int8": "integer(int8)", "int16": "integer(int16)", "int32": "integer(int32)", "int64": "integer(int64)",
+KINDS = {**{name: f"integer({name})" for name in ["int8", "int16", "int32", "int64"]},
          "float32": "real(real32)", "float64": "real(real64)", "complex64": "complex(real32)",
          "complex128": "complex(real64)", "bool": "logical(c_bool)", "logical": "logical"}
 
@@ -30,14 +32,14 @@ def constants(text: str) -> list[tuple[str, str]]:
 
 
 def integers(pairs: list[tuple[str, str]]) -> str:
-    return module("constants", ["use, intrinsic :: iso_fortran_env, only: int32", "implicit none", "private"],
+    return module("constants", ["use, intrinsic :: iso_fortran_env", "implicit none", "private"],
                   [f"integer(int32), parameter, public :: {name} = {value}" for name, value in pairs])
 
 
 def builtins(pairs: list[tuple[str, str]]) -> str:
     first_op = [name for name, _ in pairs].index("MPIMGR_SUM")
     kinds = ["mpimgr_type"] * first_op + ["mpimgr_op"] * (len(pairs) - first_op)
-    return module("builtins", ["use mpimgr_f_ids, only: mpimgr_op, mpimgr_type", "implicit none", "private"],
+    return module("builtins", ["use mpimgr_f_ids", "implicit none", "private"],
                   [f"type({kind}), parameter, public :: {name} = {kind}({value})"
                    for kind, (name, value) in zip(kinds, pairs)])
 
@@ -81,39 +83,43 @@ def parameter(declaration: str, structs: dict[str, str]) -> str:
 def interfaces(text: str) -> str:
     structs = dict(re.findall(r"typedef struct mpimgr_(\w+) \{(.*?)\}", text, re.S))
     body = [line for name, fields in structs.items() for line in struct(name, fields)] + ["interface"]
-    for result, name, listed in re.findall(r"^MPIMGR_API ([\w *]+) mpimgr_(\w+)\((.*?)\);", text, re.S | re.M):
-        parameters = [] if listed == "void" else listed.split(",")
-        names = ", ".join(split(declaration)[2][0] for declaration in parameters)
-        body += [f"  function c_{name}({names}) bind(c, name='mpimgr_{name}')", "    import",
-                 *("    " + parameter(declaration, structs) for declaration in parameters),
-                 f"    {SCALARS.get(result, 'type(c_ptr)')} :: c_{name}", "  end function"]
+    for function in c_api.functions():
+        ours = function.name.replace("mpimgr_", "c_")
+        names = ", ".join(name for _, name in function.parameters)
+        body += [f"  function {ours}({names}) bind(c, name='{function.name}')", "    import",
+                 *("    " + parameter(" ".join(pair), structs) for pair in function.parameters),
+                 f"    {SCALARS.get(function.result, 'type(c_ptr)')} :: {ours}", "  end function"]
     return module("c", ["use, intrinsic :: iso_c_binding", "implicit none"], body + ["end interface"])
 
 
 def results(template: str) -> str:
-    """Repeats what lies between '!each' and '!end' for every kind; '!each intrinsic' leaves the buffer out."""
+    """Repeats what lies between '!each' and '!end' for every kind; '!each intrinsic' omits the buffer."""
     kinds = [dict(kind=kind, element=element, shape="(:)", allocation="room%recv(count)")
              for kind, element in KINDS.items()]
-    kinds.append(dict(kind="char", element="character(:)", shape="", allocation="character(count) :: room%recv"))
-    buffer = dict(kind="buffer", element="type(mpimgr_buffer)", shape="")
+    kinds.append(dict(kind="char", element="character(:)", shape="",
+                      allocation="character(count) :: room%recv"))
+    for kind in kinds:
+        kind["type"] = "MPIMGR_" + kind["kind"].upper()
+    buffer = dict(kind="buffer", element="type(mpimgr_buffer)", shape="", type="mpimgr_type()")
     return re.sub(r"^ *!each( intrinsic)?\n(.*?)^ *!end\n", lambda match: "".join(
         Template(match[2]).substitute(kind) for kind in kinds + ([] if match[1] else [buffer])),
         template, flags=re.S | re.M)
 
 
-def main(top: Path, output: Path) -> None:
-    headers = sorted((top.parent / "c").glob("*.h"))
-    texts = {path.name: re.sub(r"/\*.*?\*/", "", path.read_text(encoding="utf-8"), flags=re.S) for path in headers}
+def main(output: Path) -> None:
+    headers = [c_api.INCLUDE / header.name for header in c_api.headers()]
+    texts = {path.name: re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.S) for path in headers}
     text = "\n".join(texts.values())
     typed = [pair for pair in constants(texts["builtins.h"]) if pair[0] != "MPIMGR_LOC"]
     template = Path(__file__).with_name("results.f90.in")
     for name, content in {"c.f90": interfaces(text), "builtins.f90": builtins(typed),
                           "constants.f90": integers([pair for pair in constants(text) if pair not in typed]),
-                          "results.f90": results(template.read_text(encoding="utf-8"))}.items():
-        (output / name).write_text(content, encoding="utf-8")
-    needs = " ".join(str(path).replace(" ", "\\ ") for path in [*headers, template, Path(__file__)])
-    (output / "generated.d").write_text(f"{output / 'c.f90'}: {needs}\n", encoding="utf-8")
+                          "results.f90": results(template.read_text())}.items():
+        (output / name).write_text(content)
+    needs = [*headers, c_api.INCLUDE / "mpimgr.h", c_api.__file__, template]
+    listed = " ".join(str(path).replace(" ", "\\ ") for path in needs)
+    (output / "generated.d").write_text(f"{output / 'c.f90'}: {listed}\n")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]))

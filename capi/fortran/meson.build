@@ -4,8 +4,9 @@ fortran_source_dir = get_option('datadir') / 'mpimgr' / 'fortran'
 fortran_module_dir = get_option('libdir') / 'mpimgr' / 'fortran'
 
 # In the order to compile them in. NAME.f90 holds the module mpimgr_f_NAME.
-fortran_names = ['c', 'constants', 'errors', 'ids', 'builtins', 'attempts', 'lifetime', 'queries', 'messages',
-                 'collectives', 'comm', 'mpimgr']
+fortran_names = ['c', 'constants', 'errors', 'ids', 'builtins', 'layouts', 'attempts', 'lifetime', 'registry',
+                 'queries', 'messages', 'collectives', 'varying', 'requests', 'allocating', 'results', 'comm',
+                 'files', 'csr', 'partitions', 'blocks', 'exchange', 'vectors', 'matrix', 'mpimgr']
 fortran_generated = ['c.f90', 'constants.f90', 'builtins.f90', 'results.f90']
 fortran_files = []
 fortran_modules = []
@@ -21,13 +22,14 @@ install_data(fortran_sources, install_dir: fortran_source_dir)
 configure_file(output: 'compile-order.txt', command: ['echo'] + fortran_files, capture: true,
                install: true, install_dir: fortran_source_dir)
 fortran_sources += custom_target(
-  'fortran-sources', input: '../../include/mpimgr/mpimgr.h', output: fortran_generated, depfile: 'generated.d',
-  command: [find_program('generate.py'), '@INPUT@', '@OUTDIR@'], install: true, install_dir: fortran_source_dir)
+  'fortran-sources', output: fortran_generated, depfile: 'generated.d',
+  env: {'PYTHONPATH': fs.parent(meson.current_source_dir()), 'PYTHONDONTWRITEBYTECODE': '1'},
+  command: [find_program('generate.py'), '@OUTDIR@'], install: true, install_dir: fortran_source_dir)
 
 fortran_args = []
 descriptor_args = []
 if fortran.get_id() == 'gcc'
-  fortran_args = ['-std=f2018'] + (meson.is_subproject() ? [] : ['-Werror'])
+  fortran_args = ['-std=f2018', '-Wno-unused-dummy-argument'] + (meson.is_subproject() ? [] : ['-Werror'])
   # Another C++ compiler would not find gfortran's ISO_Fortran_binding.h.
   descriptor_args = '-idirafter' + run_command(fortran.cmd_array(), '-print-file-name=include',
                                                check: true).stdout().strip()
@@ -39,13 +41,7 @@ libmpimgr_fortran = shared_library(
   fortran_args: fortran_args + fortran.get_supported_arguments('-frecursive'),
   implicit_include_directories: false, version: '1.0.0', soversion: '1', install: true, install_rpath: '$ORIGIN')
 
-module_paths = []
-foreach name : fortran_modules
-  module_paths += libmpimgr_fortran.full_path() + '.p' / name
-endforeach
-fortran_module_files = custom_target(
-  'fortran-modules', output: fortran_modules, command: ['cp', module_paths, '@OUTDIR@'],
-  depends: libmpimgr_fortran, install: true, install_dir: fortran_module_dir)
+subdir('modules')
 
 mpimgr_fortran_dep = declare_dependency(link_with: libmpimgr_fortran, dependencies: mpimgr_dep)
 meson.override_dependency('mpimgr-fortran', mpimgr_fortran_dep)

@@ -1,0 +1,55 @@
+# Flags for MPI's own Fortran modules, from the compiler wrapper that lies beside mpiexec.
+mpifort = find_program(fs.parent(mpiexec.full_path()) / fs.name(mpiexec.full_path()).replace('mpiexec', 'mpifort'),
+                       required: false)
+mpifort_compile_args = []
+mpifort_link_args = []
+foreach word : mpifort.found() ? run_command(mpifort, '-show', check: false).stdout().split() : []
+  if word.startswith('-I')
+    mpifort_compile_args += word
+  elif word.startswith('-L') or word.startswith('-l') or word.startswith('-Wl,')
+    mpifort_link_args += word
+  endif
+endforeach
+mpifort_dep = declare_dependency(compile_args: mpifort_compile_args, link_args: mpifort_link_args)
+have_mpi_f08 = fortran.compiles('use mpi_f08\nend', args: mpifort_compile_args, name: 'use mpi_f08')
+if not have_mpi_f08
+  warning('This MPI has no Fortran modules for this compiler, so the tests that use them are left out')
+endif
+
+# The tests compare reals exactly on purpose, and gfortran 12 takes allocation by assignment for a use before a set.
+fortran_test_args = fortran.get_supported_arguments(
+  '-Wno-compare-reals', '-Wno-uninitialized', '-Wno-maybe-uninitialized', '-fcheck=bounds')
+fortran_programs = [
+  {'name': 'fortran', 'ranks': [1, 2, 3, 4, 7], 'checked': [3],
+   'sources': files('checks.f90', 'collectives.f90', 'communicators.f90', 'messages.f90', 'registry.f90',
+                    'results.f90', 'sparse.f90', 'main.f90')},
+  {'name': 'fortran-native', 'checked': [3], 'sources': files('checks.f90', 'native.f90'), 'mpi': true},
+]
+foreach path : run_command('sh', '-c', 'ls ../../docs/examples/*.f90', check: true).stdout().split()
+  fortran_programs += {'name': 'example-' + fs.name(path).replace('.', '-'), 'sources': files(path),
+                       'mpi': fs.read(path).contains('use mpi_f08')}
+endforeach
+
+# Meson 1.0 does not recompile a program when a library's module changes, but it does when it copies the source again.
+fresh = generator(find_program('cp'), output: '@PLAINNAME@', arguments: ['@INPUT@', '@OUTPUT@'],
+                  depends: fortran_module_files)
+foreach entry : fortran_programs
+  uses_mpi = entry.get('mpi', false)
+  if uses_mpi and not have_mpi_f08
+    continue
+  endif
+  program = executable(entry['name'], fresh.process(entry['sources']), fortran_args: fortran_test_args,
+                       dependencies: [mpimgr_fortran_dep, uses_mpi ? mpifort_dep : []],
+                       override_options: test_options)
+  foreach mode : [['', entry.get('ranks', [1, 3]), {}], ['-checked', entry.get('checked', []), {'MPIMGR_CHECK': '1'}]]
+    foreach ranks : mode[1]
+      test('@0@-@1@@2@'.format(entry['name'], ranks, mode[0]), launch, args: [ranks.to_string(), program],
+           env: mode[2], depends: yield_library, timeout: 120)
+    endforeach
+  endforeach
+endforeach
+
+fortran_stops = executable('stops', fresh.process('stops.f90'), dependencies: mpimgr_fortran_dep,
+                           override_options: test_options)
+script_tests += {'name': 'fortran-binding', 'script': files('test_binding.py'),
+                 'depends': [fortran_stops, fortran_module_files], 'env': {'FC': ' '.join(fortran.cmd_array())}}
