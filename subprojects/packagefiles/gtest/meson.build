@@ -5,5 +5,5 @@ headers = declare_dependency(include_directories: include_directories('googletes
 gtest = static_library('gtest', 'googletest/src/gtest-all.cc', include_directories: 'googletest',
                        dependencies: headers)
 gtest_main = static_library('gtest_main', 'googletest/src/gtest_main.cc', dependencies: headers)
-meson.override_dependency('gtest', declare_dependency(link_with: gtest, dependencies: headers))
-meson.override_dependency('gtest_main', declare_dependency(link_with: [gtest_main, gtest], dependencies: headers))
+gtest_dep = declare_dependency(link_with: gtest, dependencies: headers)
+gtest_main_dep = declare_dependency(link_with: [gtest_main, gtest], dependencies: headers)
