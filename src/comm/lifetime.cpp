@@ -231,6 +231,9 @@ void note_checking() { state.checked = true; }
 
 void abort_job(int status) {
   std::fflush(nullptr);
+  // The abort reaches the launcher by another way than the last words do, and could overtake them.
+  constexpr useconds_t head_start = 100'000;
+  usleep(head_start);
   if (mpi_is_running()) MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);
 }

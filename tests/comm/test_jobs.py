@@ -52,7 +52,7 @@ def test_a_time_limit_that_is_no_number_is_refused(value):
 @pytest.mark.parametrize("how", ["exit", "throw", "abandon", "abort"])
 def test_when_one_rank_leaves_the_job_fails(how):
     result = job(how, 3, status=42 if how == "abort" else None)
-    assert result.returncode not in (0, 99) and shown(result, "barrier") == {}
+    assert result.returncode not in (0, 99) and "MPIMGR_OK" not in shown(result, "barrier").values()
     assert "APPLICATION TIMED OUT" not in result.stdout + result.stderr
     assert ("rank 2 is exiting without mpimgr_finalize" in result.stderr) == (how in ("exit", "abandon"))
 
