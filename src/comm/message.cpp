@@ -42,7 +42,8 @@ class Sending {
 
 // A matched message must be received. Cutting it short does that without memory to hold it.
 void drop(MPI_Message& message) {
-  const ReturnErrors quiet(MPI_COMM_WORLD);
+  // MPICH 4.0 raises the truncation on the world, and MPICH 5 on MPI_COMM_SELF.
+  const ReturnErrors on_world(MPI_COMM_WORLD), on_self(MPI_COMM_SELF);
   std::array<std::byte, 3> room{};
   Run run(1, MPI_BYTE);
   run.guard(room.data(), &room[2]);
