@@ -1,177 +1,210 @@
-// The kernels of the group format. They are scalar, because gather instructions are slower than plain loads.
+// The kernels of the group format. They load x element by element, because gather instructions are slower
+// than that. In the cache they are bound by the number of loads, so they take real values two at a time.
 #include "base/scalar.hpp"
 #include "kernels/groups.hpp"
 
 namespace mpimgr::core {
 namespace {
 
-// A position in the columns and values. The processor's own prefetch does not keep up with either.
-template <class V, class C, bool Coded>
+constexpr int64_t cache_line = 64;
+
+// One product's place in the matrix, and its vectors: that which follows the columns, and that which follows
+// the rows. `k` counts from that place.
+template <class V, class C, bool Coded, bool Scattered, bool Transposed>
 struct Cursor {
   using Value = V;
-  static constexpr int64_t lookahead = 256;
+  using Pair [[gnu::vector_size(2 * sizeof(RealOf<V>))]] = RealOf<V>;
+  static constexpr bool transposed = Transposed;
+
+  V value(int64_t k) const {
+    constexpr uint64_t item = is_complex<V> ? 1 : 2;
+    const uint64_t at = done + k;
+    V found = items[Coded ? codes[at / item] * item + at % item : at];
+    if constexpr (is_complex<V> && Transposed) found.imag(sign * found.imag());
+    return found;
+  }
+  // The values of a bundle, which lie in whole items.
+  Pair item(int64_t number) const {
+    return reinterpret_cast<const Pair*>(items)[Coded ? codes[number] : number];
+  }
+  auto& at_column(int64_t k) const {
+    if constexpr (Scattered) __builtin_prefetch(by_column + columns[k + x_lookahead]);
+    return by_column[columns[k]];
+  }
+
+  // The processor's own prefetch keeps up with neither the values nor the columns.
+  void prefetch_values(int64_t k) const {
+    if constexpr (!Coded) __builtin_prefetch(items + done + k + 4096 / sizeof(V));
+  }
+  void prefetch_indices(int64_t count) const {
+    for (int64_t k = 0; k < count; k += cache_line / sizeof(C)) __builtin_prefetch(columns + k + 1024);
+    for (int64_t k = 0; Coded && k < count; k += cache_line)
+      __builtin_prefetch(codes + (done + k) / (is_complex<V> ? 1 : 2) + 512);
+  }
 
   const C* columns;
   const V* items;
   const uint8_t* codes;
-
-  V value(int64_t k) const { return items[Coded ? codes[k] : k]; }
-  void prefetch(int64_t k, int64_t height) const {
-    if constexpr (Coded) {
-      __builtin_prefetch(codes + k * height + 4 * lookahead);
-    } else {
-      __builtin_prefetch(items + k * height + lookahead);
-    }
-    __builtin_prefetch(columns + k + 2 * lookahead);
-  }
-  void skip(int64_t length, int64_t height) {
-    columns += length;
-    if constexpr (Coded) {
-      codes += length * height;
-    } else {
-      items += length * height;
-    }
-  }
-};
-
-// The vector that follows the columns, and the one that follows the rows.
-template <class V, bool Scattered, bool Transposed>
-struct Vectors {
-  template <class At>
-  auto& at_column(const At& at, int64_t k) const {
-    if constexpr (Scattered) __builtin_prefetch(by_column + at.columns[k + x_lookahead]);
-    return by_column[at.columns[k]];
-  }
-
+  int64_t done;  // Values.
   V alpha;
   RealOf<V> sign;  // -1 conjugates the matrix.
   std::conditional_t<Transposed, V, const V>* by_column;
   std::conditional_t<Transposed, const V, V>* by_row;
 };
 
-// Sums each row from left to right. A Length of 0 stands for the group's.
-template <int Height, int Length, class At, class V, bool Scattered>
-void multiply_units(Group group, const uint16_t* rows, At at, Vectors<V, Scattered, false> vectors) {
-  const int64_t length = Length > 0 ? Length : group.length;
-  for (int32_t unit = 0; unit < group.units; ++unit) {
-    std::array<V, Height> sums;
-    const V first = vectors.at_column(at, 0);
-    for (int i = 0; i < Height; ++i) sums[i] = times(at.value(i * length), first);
-    at.prefetch(0, Height);
-    for (int64_t k = 1; k < length; ++k) {
-      if (Length == 0) at.prefetch(k, Height);
-      const V next = vectors.at_column(at, k);
-      for (int i = 0; i < Height; ++i) sums[i] += times(at.value(i * length + k), next);
+// Each row is summed from left to right.
+template <class At>
+void multiply_bundle(const At& at, const uint16_t* rows, int64_t length) {
+  using Pair = typename At::Pair;
+  const int64_t item = at.done / 2;
+  if constexpr (At::transposed) {
+    const Pair low = at.alpha * Pair{at.by_row[rows[0]], at.by_row[rows[1]]};
+    const Pair high = at.alpha * Pair{at.by_row[rows[2]], at.by_row[rows[3]]};
+    for (int64_t k = 0; k < length; ++k) {
+      at.prefetch_values(4 * k);
+      const Pair first = low * at.item(item + 2 * k), second = high * at.item(item + 2 * k + 1);
+      at.at_column(4 * k) += first[0];
+      at.at_column(4 * k + 1) += first[1];
+      at.at_column(4 * k + 2) += second[0];
+      at.at_column(4 * k + 3) += second[1];
     }
-    for (int i = 0; i < Height; ++i) vectors.by_row[rows[unit] + i] += times(vectors.alpha, sums[i]);
-    at.skip(length, Height);
-  }
-}
-
-template <int Height, int Length, class At, class V, bool Scattered>
-void multiply_units(Group group, const uint16_t* rows, At at, Vectors<V, Scattered, true> vectors) {
-  const int64_t length = Length > 0 ? Length : group.length;
-  for (int32_t unit = 0; unit < group.units; ++unit) {
-    std::array<V, Height> factors;
-    for (int i = 0; i < Height; ++i) factors[i] = times(vectors.alpha, vectors.by_row[rows[unit] + i]);
-    const auto add = [&](int64_t k) {
-      V sum{};
-      for (int i = 0; i < Height; ++i) {
-        V value = at.value(i * length + k);
-        if constexpr (is_complex<V>) value.imag(vectors.sign * value.imag());
-        sum = i == 0 ? times(value, factors[i]) : sum + times(value, factors[i]);
-      }
-      vectors.at_column(at, k) += sum;
-    };
-    constexpr int step = Length > 0 ? Length : Height == 1 && !is_complex<V> ? 4 : 1;
-    int64_t k = 0;
-    for (; k + step <= length; k += step) {
-      at.prefetch(k, Height);
-      for (int i = 0; i < step; ++i) add(k + i);
-    }
-    for (int i = 0; i < step - 1; ++i) {
-      if (k + i < length) add(k + i);
-    }
-    at.skip(length, Height);
-  }
-}
-
-// Sums each row in four strands, which do not wait for each other.
-template <class At, class V, bool Scattered>
-void multiply_in_strands(Group group, const uint16_t* rows, At at, Vectors<V, Scattered, false> vectors) {
-  const int64_t length = group.length;
-  for (int32_t unit = 0; unit < group.units; ++unit) {
-    std::array<V, 4> sums{};
-    int64_t k = 0;
-    for (; k + 4 <= length; k += 4) {
-      at.prefetch(k, 1);
-      for (int i = 0; i < 4; ++i) sums[i] += times(at.value(k + i), vectors.at_column(at, k + i));
-    }
-    for (int i = 0; i < 3; ++i) {
-      if (k + i < length) sums[i] += times(at.value(k + i), vectors.at_column(at, k + i));
-    }
-    vectors.by_row[rows[unit]] += times(vectors.alpha, (sums[0] + sums[1]) + (sums[2] + sums[3]));
-    at.skip(length, 1);
-  }
-}
-
-// Short real rows get loops of fixed length; complex arithmetic outweighs the loop's own cost.
-template <class V, bool Transposed>
-constexpr int longest_fixed = is_complex<V> ? 0
-                              : Transposed  ? 3
-                                            : 8;
-
-template <int Length, class At, class V, bool Scattered, bool Transposed>
-void multiply_single_rows(Group group, const uint16_t* rows, At at, Vectors<V, Scattered, Transposed> vectors,
-                          bool ordered) {
-  if constexpr (Length <= longest_fixed<V, Transposed>) {
-    if (group.length == Length) return multiply_units<1, Length>(group, rows, at, vectors);
-    return multiply_single_rows<Length + 1>(group, rows, at, vectors, ordered);
   } else {
-    if constexpr (!Transposed && !is_complex<V>) {
-      if (!ordered) return multiply_in_strands(group, rows, at, vectors);
+    const auto products = [&](int64_t pair) {
+      return Pair{at.at_column(2 * pair), at.at_column(2 * pair + 1)} * at.item(item + pair);
+    };
+    Pair low = products(0), high = products(1);
+    at.prefetch_values(0);
+    for (int64_t k = 1; k < length; ++k) {
+      at.prefetch_values(4 * k);
+      low += products(2 * k);
+      high += products(2 * k + 1);
     }
-    multiply_units<1, 0>(group, rows, at, vectors);
+    low *= at.alpha;
+    high *= at.alpha;
+    at.by_row[rows[0]] += low[0];
+    at.by_row[rows[1]] += low[1];
+    at.by_row[rows[2]] += high[0];
+    at.by_row[rows[3]] += high[1];
   }
 }
 
-template <class At, class V, bool Scattered, bool Transposed>
-void multiply(const GroupPattern& pattern, At at, Vectors<V, Scattered, Transposed> vectors) {
+// Each row is summed from left to right.
+template <int Height, class At, class V = typename At::Value>
+void multiply_block(const At& at, int64_t row, int64_t length) {
+  std::array<V, Height> kept;
+  if constexpr (At::transposed) {
+    for (int i = 0; i < Height; ++i) kept[i] = times(at.alpha, at.by_row[row + i]);
+#pragma GCC unroll 2
+    for (int64_t k = 0; k < length; ++k) {
+      at.prefetch_values(k * Height);
+      V sum = times(at.value(k), kept[0]);
+      for (int i = 1; i < Height; ++i) sum += times(at.value(i * length + k), kept[i]);
+      at.at_column(k) += sum;
+    }
+  } else {
+    const V first = at.at_column(0);
+    for (int i = 0; i < Height; ++i) kept[i] = times(at.value(i * length), first);
+    for (int64_t k = 1; k < length; ++k) {
+      at.prefetch_values(k * Height);
+      const V x = at.at_column(k);
+      for (int i = 0; i < Height; ++i) kept[i] += times(at.value(i * length + k), x);
+    }
+    for (int i = 0; i < Height; ++i) at.by_row[row + i] += times(at.alpha, kept[i]);
+  }
+}
+
+// A long real row is summed in four strands, which do not wait for each other.
+template <class At>
+void multiply_in_strands(const At& at, int64_t row, int64_t length) {
+  using Pair = typename At::Pair;
+  const auto products = [&](int64_t k) {
+    return Pair{at.at_column(k), at.at_column(k + 1)} * Pair{at.value(k), at.value(k + 1)};
+  };
+  Pair low{}, high{};
+  int64_t k = 0;
+  for (; k + 4 <= length; k += 4) {
+    at.prefetch_values(k);
+    low += products(k);
+    high += products(k + 2);
+  }
+  low += high;
+  auto sum = low[0] + low[1];
+  for (; k < length; ++k) sum += at.value(k) * at.at_column(k);
+  at.by_row[row] += at.alpha * sum;
+}
+
+template <class At>
+void multiply(const GroupPattern& pattern, At at) {
+  using V = typename At::Value;
   const uint16_t* rows = pattern.rows.data();
-  const V* next_rows = vectors.by_row + pattern.band_rows;
-  const V* next_columns = vectors.by_column + (pattern.last_column - pattern.first_column);
-  // Rows of the next band for each unit of this one, in 256ths.
-  const int64_t pace = 256 * int64_t{pattern.band_rows} / pattern.rows.size();
-  constexpr int64_t line = 64 / sizeof(V);
-  int64_t fetched = 0, due = 0;
+  const V* next_rows = at.by_row + pattern.band_rows;
+  const V* next_columns = at.by_column + (pattern.last_column - pattern.first_column);
+  // Rows of the next band for each listed row of this one, in 256ths.
+  constexpr int64_t line = cache_line / sizeof(V);
+  const int64_t pace = std::min(256 * int64_t{pattern.band_rows} / pattern.rows.size(), 256 * line);
+  int64_t fetched = 0;
   for (const Group group : pattern.groups) {
-    for (due += std::min<int64_t>(pace, 256 * line) * group.units; 256 * fetched < due; fetched += line) {
-      __builtin_prefetch(next_rows + fetched, 0, 2);
-      __builtin_prefetch(next_columns + 2 * fetched, 0, 2);
-      __builtin_prefetch(next_columns + 2 * fetched + line, 0, 2);
+    if (pace > 0) {
+      for (; 256 * fetched <= pace * (rows - pattern.rows.data() + group.units * group.listed_rows());
+           fetched += line) {
+        __builtin_prefetch(next_rows + fetched, 0, 2);
+        __builtin_prefetch(next_columns + 2 * fetched, 0, 2);
+        __builtin_prefetch(next_columns + 2 * fetched + line, 0, 2);
+      }
+      at.prefetch_indices(std::min<int64_t>(group.columns() * group.units, 512));
+    }
+    const int64_t length = group.length;
+    const auto for_units = [&](int64_t listed, int64_t columns, int64_t entries, auto body) {
+      for (const uint16_t* last = rows + listed * group.units; rows != last; rows += listed) {
+        body();
+        at.columns += columns;
+        at.done += entries;
+      }
+    };
+    if constexpr (!is_complex<V>) {
+      if (group.bundled) {
+        for_units(bundle_rows, 4 * length, 4 * length, [&] { multiply_bundle(at, rows, length); });
+        continue;
+      }
+      if constexpr (!At::transposed) {
+        if (group.height == 1 && length >= 8 && !pattern.ordered) {
+          for_units(1, length, length, [&] { multiply_in_strands(at, *rows, length); });
+          continue;
+        }
+      }
     }
     switch (group.height) {
-      case 1: multiply_single_rows<1>(group, rows, at, vectors, pattern.ordered); break;
-      case 2: multiply_units<2, 0>(group, rows, at, vectors); break;
-      case 3: multiply_units<3, 0>(group, rows, at, vectors); break;
-      default: multiply_units<4, 0>(group, rows, at, vectors);
+      case 1: for_units(1, length, length, [&] { multiply_block<1>(at, *rows, length); }); break;
+      case 2: for_units(1, length, 2 * length, [&] { multiply_block<2>(at, *rows, length); }); break;
+      case 3: for_units(1, length, 3 * length, [&] { multiply_block<3>(at, *rows, length); }); break;
+      default: for_units(1, length, 4 * length, [&] { multiply_block<4>(at, *rows, length); });
     }
-    rows += group.units;
-    at.skip(int64_t{group.length} * group.units, group.height);
   }
 }
 
-// Calls body(cursor, scattered), the second a compile-time truth value.
-template <class F>
-void with_cursor(const GroupPattern& pattern, const Values& values, mpimgr_type type, F body) {
+template <class V, bool Transposed, bool Coded, bool Scattered, class C>
+[[gnu::flatten, gnu::noinline]] void multiply_vectors(const GroupPattern& pattern, const C* columns,
+                                                      const Values& values, const Operands& operands,
+                                                      bool conjugate) {
+  for (int64_t v = 0; v < operands.vectors; ++v) {
+    const std::pair vectors{static_cast<const V*>(operands.x) + v * operands.x_stride,
+                            static_cast<V*>(operands.y) + v * operands.y_stride};
+    multiply(pattern,
+             Cursor<V, C, Coded, Scattered, Transposed>{
+                 columns, reinterpret_cast<const V*>(values.items.data()), values.codes.data(), 0,
+                 *static_cast<const V*>(operands.alpha), RealOf<V>(conjugate ? -1 : 1),
+                 std::get<Transposed>(vectors) + pattern.first_column, std::get<!Transposed>(vectors)});
+  }
+}
+
+template <bool Transposed>
+void dispatch(const GroupPattern& pattern, const Values& values, mpimgr_type type, const Operands& operands,
+              bool conjugate) {
   with_value_type(type, [&]<class V>(V) {
-    const auto over = [&]<class C>(const C* columns, auto scattered) {
-      const auto* items = reinterpret_cast<const V*>(values.items.data());
-      if (values.coded()) {
-        body(Cursor<V, C, true>{columns, items, values.codes.data()}, scattered);
-      } else {
-        body(Cursor<V, C, false>{columns, items, nullptr}, scattered);
-      }
+    const auto over = [&]<bool Scattered>(const auto* columns, std::bool_constant<Scattered>) {
+      values.coded()
+          ? multiply_vectors<V, Transposed, true, Scattered>(pattern, columns, values, operands, conjugate)
+          : multiply_vectors<V, Transposed, false, Scattered>(pattern, columns, values, operands, conjugate);
     };
     if (pattern.wide.empty()) {
       over(pattern.narrow.data(), std::false_type());
@@ -187,30 +220,12 @@ void with_cursor(const GroupPattern& pattern, const Values& values, mpimgr_type 
 
 void multiply_groups(const GroupPattern& pattern, const Values& values, mpimgr_type type,
                      const Operands& operands) {
-  with_cursor(pattern, values, type, [&]<class At, bool Scattered>(At at, std::bool_constant<Scattered>) {
-    using V = typename At::Value;
-    for (int64_t v = 0; v < operands.vectors; ++v) {
-      multiply(pattern, at,
-               Vectors<V, Scattered, false>{
-                   *static_cast<const V*>(operands.alpha), 1,
-                   static_cast<const V*>(operands.x) + v * operands.x_stride + pattern.first_column,
-                   static_cast<V*>(operands.y) + v * operands.y_stride});
-    }
-  });
+  dispatch<false>(pattern, values, type, operands, false);
 }
 
 void multiply_groups_transposed(const GroupPattern& pattern, const Values& values, mpimgr_type type,
                                 const Operands& operands, bool conjugate) {
-  with_cursor(pattern, values, type, [&]<class At, bool Scattered>(At at, std::bool_constant<Scattered>) {
-    using V = typename At::Value;
-    for (int64_t v = 0; v < operands.vectors; ++v) {
-      multiply(pattern, at,
-               Vectors<V, Scattered, true>{
-                   *static_cast<const V*>(operands.alpha), RealOf<V>(conjugate ? -1 : 1),
-                   static_cast<V*>(operands.y) + v * operands.y_stride + pattern.first_column,
-                   static_cast<const V*>(operands.x) + v * operands.x_stride});
-    }
-  });
+  dispatch<true>(pattern, values, type, operands, conjugate);
 }
 
 }  // namespace mpimgr::core

@@ -11,6 +11,10 @@ namespace {
 constexpr int32_t tallest = 4;
 // Rows this long are not sorted by length: a missed branch at the end of one costs little.
 constexpr int32_t long_row = 64;
+// Shorter rows gain more from a bundle than from a block.
+constexpr int32_t shortest_block = 6;
+// A kernel prefetches between groups, so they are kept small.
+constexpr int64_t most_group_entries = 256;
 
 struct Unit {
   uint16_t row, height;
@@ -28,8 +32,9 @@ Buffer<Unit> find_units(const BandRows& band, const RowSet& taken) {
     const int64_t length = band.length(row);
     if (length == 0 || taken[row]) continue;
     const int32_t* columns = band.columns + band.offsets[row];
-    while (end < band.rows && band.length(end) == length && band.columns[band.offsets[end]] == columns[0] &&
-           !taken[end] && std::equal(columns, columns + length, band.columns + band.offsets[end])) {
+    while (length >= shortest_block && end < band.rows && band.length(end) == length &&
+           band.columns[band.offsets[end]] == columns[0] && !taken[end] &&
+           std::equal(columns, columns + length, band.columns + band.offsets[end])) {
       ++end;
     }
     for (int32_t height = 0; row < end; row += height) {
@@ -42,12 +47,21 @@ Buffer<Unit> find_units(const BandRows& band, const RowSet& taken) {
   return units;
 }
 
+// Sorts a window at a time, no wider than gives long runs of each shape: each run is a pass over the window's
+// part of x and y, which should stay in the L1 cache.
 Buffer<Unit> sorted_by_shape(const Buffer<Unit>& units) {
-  std::array<int32_t, tallest*(long_row + 1) + 1> starts{};
-  for (const Unit& unit : units) ++starts[unit.key() + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  constexpr int keys = tallest * (long_row + 1), wanted_run = 64;
+  std::bitset<keys> shapes;
+  for (const Unit& unit : units) shapes[unit.key()] = true;
+  const int64_t window = wanted_run * std::max<int64_t>(shapes.count(), 4);
   Buffer<Unit> sorted(units.size());
-  for (const Unit& unit : units) sorted[starts[unit.key()]++] = unit;
+  for (int64_t first = 0; first < units.size(); first += window) {
+    const std::span some(&units[first], std::min(window, units.size() - first));
+    std::array<int32_t, keys + 1> starts{};
+    for (const Unit& unit : some) ++starts[unit.key() + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const Unit& unit : some) sorted[first + starts[unit.key()]++] = unit;
+  }
   return sorted;
 }
 
@@ -60,16 +74,52 @@ bool is_scattered(const BandRows& band, int64_t value_bytes) {
   return 2 * static_cast<int64_t>(seen.count()) > count;
 }
 
-// Copies a row. Most are too short for memcpy to pay.
-template <class T>
-void copy_row(const T* from, int64_t length, T* to) {
-  if (length > 8) {
-    std::memcpy(to, from, length * sizeof(T));
-    return;
+// Fills the groups and the rows of a pattern.
+void list_groups(const Buffer<Unit>& units, bool bundles, Arena& arena, GroupPattern& pattern) {
+  Buffer<Group> groups;
+  pattern.rows = arena.allocate<uint16_t>(units.size());
+  uint16_t* rows = pattern.rows.data();
+  for (const bool bundled : {true, false}) {
+    for (const Unit *first = units.begin(), *last = first; first != units.end(); first = last) {
+      last = std::find_if(first, units.end(), [&](Unit unit) {
+        return unit.length != first->length || unit.height != first->height;
+      });
+      const Unit* middle = bundles && first->height == 1 ? last - (last - first) % bundle_rows : first;
+      Group group{first->length, 0, static_cast<uint8_t>(bundled ? bundle_rows : first->height), bundled};
+      const std::span chosen = bundled ? std::span(first, middle) : std::span(middle, last);
+      for (const Unit unit : chosen) *rows++ = unit.row;
+      for (int64_t left = std::ssize(chosen) / group.listed_rows(); left > 0; left -= group.units) {
+        group.units = static_cast<uint16_t>(std::min(left, divide_up(most_group_entries, group.entries())));
+        groups.push_back(group);
+      }
+    }
   }
-#pragma GCC unroll 8
-  for (int64_t k = 0; k < 8; ++k) {
-    if (k < length) to[k] = from[k];
+  pattern.groups = arena.copy(groups);
+}
+
+// Where a row lies: its k-th entry is k steps after these places in the columns and the values.
+struct Place {
+  int32_t row, length;
+  int64_t column, value, step;
+};
+
+template <class F>
+void for_rows(const GroupPattern& pattern, F body) {
+  const uint16_t* rows = pattern.rows.data();
+  int64_t column = 0, value = 0;
+  for (const Group group : pattern.groups) {
+    for (int32_t unit = 0; unit < group.units; ++unit) {
+      if (group.bundled) {
+        for (int32_t i = 0; i < bundle_rows; ++i)
+          body(Place{rows[i], group.length, column + i, value + i, bundle_rows});
+      } else {
+        for (int32_t i = 0; i < group.height; ++i)
+          body(Place{*rows + i, group.length, column, value + i * int64_t{group.length}, 1});
+      }
+      rows += group.listed_rows();
+      column += group.columns();
+      value += group.entries();
+    }
   }
 }
 
@@ -86,36 +136,38 @@ class Groups final : public Format {
   }
 
   void count_entries(int64_t* lengths) const override {
-    for_units(
-        [&](const Group& group, int32_t row) { std::fill_n(lengths + row, group.height, group.length); });
+    for_rows(pattern_, [&](Place place) { lengths[place.row] = place.length; });
   }
 
   void extract(const int64_t* offsets, const void* sequence, const int32_t* old_numbers, int32_t* columns,
                void* out) const override {
-    int64_t first = 0;
-    const auto* from = static_cast<const std::byte*>(sequence);
-    for_units([&](const Group& group, int32_t row) {
-      int32_t* to = columns + offsets[row];
-      for (int32_t copy = 0; copy < group.height; ++copy) {
-        for (int64_t k = first; k < first + group.length; ++k) {
+    with_bits(value_size(type_), [&]<class B>(B) {
+      for_rows(pattern_, [&](Place place) {
+        for (int64_t k = 0, to = offsets[place.row]; k < place.length; ++k, ++to) {
+          const int64_t at = place.column + k * place.step;
           const int32_t column =
-              pattern_.wide.empty() ? pattern_.first_column + pattern_.narrow[k] : pattern_.wide[k];
-          *to++ = renumbered ? old_numbers[column] : column;
+              pattern_.wide.empty() ? pattern_.first_column + pattern_.narrow[at] : pattern_.wide[at];
+          columns[to] = renumbered ? old_numbers[column] : column;
+          static_cast<B*>(out)[to] = static_cast<const B*>(sequence)[place.value + k * place.step];
         }
-      }
-      first += group.length;
-      const int64_t bytes = item_size * group.height * group.length;
-      std::memcpy(static_cast<std::byte*>(out) + offsets[row] * item_size, from, bytes);
-      from += bytes;
+      });
     });
   }
 
   void arrange(const int64_t* offsets, const void* given, void* sequence) const override {
-    with_bits(item_size, [&]<class B>(B) {
-      auto* to = static_cast<B*>(sequence);
-      for_units([&](const Group& group, int32_t row) {
-        const int64_t count = int64_t{group.height} * group.length;
-        copy_row(static_cast<const B*>(given) + offsets[row], count, std::exchange(to, to + count));
+    with_bits(value_size(type_), [&]<class B>(B zero) {
+      auto* all = static_cast<B*>(sequence);
+      all[items * item_size / sizeof(B) - 1] = zero;  // The last pair may be half empty.
+      // Rows are read out of order, so the values after these are fetched in order.
+      const B* ahead = static_cast<const B*>(given) + entries;
+      for_rows(pattern_, [&](Place place) {
+        const B* from = static_cast<const B*>(given) + offsets[place.row];
+        __builtin_prefetch(ahead + place.value + (place.value & (place.step - 1)) * place.length, 0, 2);
+        if (place.step == 1) {
+          std::copy_n(from, place.length, all + place.value);
+        } else {
+          for (int64_t k = 0; k < place.length; ++k) all[place.value + k * bundle_rows] = from[k];
+        }
       });
     });
   }
@@ -137,25 +189,17 @@ class Groups final : public Format {
   }
 
  private:
-  template <class F>
-  void for_units(F unit) const {
-    const uint16_t* row = pattern_.rows.data();
-    for (const Group group : pattern_.groups) {
-      for (int32_t i = 0; i < group.units; ++i) unit(group, *row++);
-    }
-  }
-
   GroupPattern pattern_;
   mpimgr_type type_;
 };
 
 template <class C>
-void copy_columns(const BandRows& band, const Buffer<Unit>& units, int32_t first_column, C* to) {
-  for (const Unit unit : units) {
-    const int32_t* from = band.columns + band.offsets[unit.row];
-    for (int32_t k = 0; k < unit.length; ++k) to[k] = static_cast<C>(from[k] - first_column);
-    to += unit.length;
-  }
+void copy_columns(const BandRows& band, const GroupPattern& pattern, C* to) {
+  for_rows(pattern, [&, first_column = pattern.first_column](Place place) {
+    const int32_t* from = band.columns + band.offsets[place.row];
+    for (int64_t k = 0; k < place.length; ++k)
+      to[place.column + k * place.step] = static_cast<C>(from[k] - first_column);
+  });
 }
 
 }  // namespace
@@ -167,34 +211,26 @@ std::unique_ptr<Format> make_groups(const BandRows& band, const Traits& traits, 
 
   GroupPattern pattern;
   pattern.ordered = traits.ordered;
-  pattern.rows = arena.allocate<uint16_t>(units.size());
-  Buffer<Group> groups;
+  const bool real = traits.type == MPIMGR_FLOAT32 || traits.type == MPIMGR_FLOAT64;
+  list_groups(units, real, arena, pattern);
   int32_t least = std::numeric_limits<int32_t>::max(), most = 0;
   int64_t columns = 0, entries = 0;
-  for (int64_t i = 0; i < units.size(); ++i) {
-    const Unit unit = units[i];
-    if (i == 0 || unit.height != units[i - 1].height || unit.length != units[i - 1].length ||
-        groups[groups.size() - 1].units == most_units) {
-      groups.push_back({unit.height, unit.length, 0});
-    }
-    ++groups[groups.size() - 1].units;
-    pattern.rows[i] = unit.row;
+  for (const Unit unit : units) {
     least = std::min(least, band.columns[band.offsets[unit.row]]);
     most = std::max(most, band.columns[band.offsets[unit.row + 1] - 1]);
     columns += unit.length;
     entries += int64_t{unit.length} * unit.height;
   }
-  pattern.groups = arena.copy(groups);
   pattern.band_rows = traits.large ? band.rows : 0;
   pattern.last_column = most;
 
   if (most - least <= std::numeric_limits<uint16_t>::max()) {
     pattern.first_column = least;
     pattern.narrow = arena.allocate<uint16_t>(columns);
-    copy_columns(band, units, least, pattern.narrow.data());
+    copy_columns(band, pattern, pattern.narrow.data());
   } else {
     pattern.wide = arena.allocate<int32_t>(columns + x_lookahead);
-    copy_columns(band, units, 0, pattern.wide.data());
+    copy_columns(band, pattern, pattern.wide.data());
     std::fill_n(&pattern.wide[columns], x_lookahead, 0);
     constexpr int64_t cached_bytes = int64_t{1} << 20;
     const int64_t value_bytes = value_size(traits.type);
@@ -204,8 +240,9 @@ std::unique_ptr<Format> make_groups(const BandRows& band, const Traits& traits, 
   const bool scattered = pattern.scattered;
   auto format = std::make_unique<Groups>(std::move(pattern), traits.type);
   format->scattered = scattered;
-  format->entries = format->items = entries;
-  format->item_size = value_size(traits.type);
+  format->entries = entries;
+  format->items = real ? divide_up(entries, 2) : entries;
+  format->item_size = value_size(traits.type) * (real ? 2 : 1);
   format->worth_coding = traits.large;
   return format;
 }

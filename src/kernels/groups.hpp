@@ -1,19 +1,29 @@
 // Groups: CSR with the rows of one length side by side, so that the processor foresees where each ends. It
 // holds any matrix, and has no padding.
 //
-// Up to 4 neighbouring rows with the same columns, as small dense blocks give, form one unit that stores the
-// columns once. A group is a run of units of one height and length.
+// A group is a run of units of one shape and length. A unit is one of:
+//   a bundle   4 real rows, interleaved, so that their values are loaded two at a time;
+//   a block    up to 4 neighbouring rows with the same columns, which are stored once;
+//   a row      that is a block of one.
+// Bundles come first. The items of real values are pairs.
 #pragma once
 
 #include "kernels/slices.hpp"
 
 namespace mpimgr::core {
 
-// A kernel prefetches between groups, so they are kept short.
-inline constexpr int32_t most_units = 32;
+inline constexpr int32_t bundle_rows = 4;
 
 struct Group {
-  int32_t height, length, units;
+  int32_t length;
+  uint16_t units;
+  uint8_t height;
+  bool bundled;
+
+  // Of one unit.
+  int64_t entries() const { return int64_t{length} * height; }
+  int64_t columns() const { return bundled ? entries() : length; }
+  int64_t listed_rows() const { return bundled ? bundle_rows : 1; }
 };
 
 // How far ahead, in entries, x is fetched where the columns are scattered.
@@ -21,7 +31,7 @@ inline constexpr int64_t x_lookahead = 48;
 
 struct GroupPattern {
   Stored<Group> groups;
-  Stored<uint16_t> rows;  // Each unit's first.
+  Stored<uint16_t> rows;  // Each of a bundle's, and the first of a block's.
   // The columns, unit after unit, are in one of these. `wide` ends with x_lookahead spare zeros.
   Stored<uint16_t> narrow;  // Counted from first_column.
   Stored<int32_t> wide;

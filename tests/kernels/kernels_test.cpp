@@ -72,7 +72,7 @@ const Pattern patterns[] = {
      [](int32_t row, auto&) {
        return std::set<int32_t>{row, row ^ 1, row ^ 8, row ^ 16, row ^ 32, row ^ 64, row ^ 128};
      }},
-    {"every length", "groups16", 150, 97, 1000,
+    {"every length", "groups16", 450, 97, 1000,
      [](int32_t row, auto& random) { return anywhere(random, row % 75, 97); }},
     {"few values", "groups16+table", 90, 300, 3,
      [](int32_t row, auto& random) { return anywhere(random, row % 9, 300); }},
