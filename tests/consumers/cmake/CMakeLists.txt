@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(consumer C CXX)
 
-find_package(mpimgr 0.1 REQUIRED COMPONENTS native)
+find_package(mpimgr 1.0 REQUIRED COMPONENTS native)
 add_executable(multiply multiply.c)
 target_link_libraries(multiply mpimgr::mpimgr m)
 add_executable(ghosts ghosts.cpp)

@@ -1,0 +1,494 @@
+/* The C interface of a release. It never changes. */
+#include <stdint.h>
+#define MPIMGR_BYTE 1
+#define MPIMGR_INT8 2
+#define MPIMGR_INT16 3
+#define MPIMGR_INT32 4
+#define MPIMGR_INT64 5
+#define MPIMGR_UINT8 6
+#define MPIMGR_UINT16 7
+#define MPIMGR_UINT32 8
+#define MPIMGR_UINT64 9
+#define MPIMGR_FLOAT32 10
+#define MPIMGR_FLOAT64 11
+#define MPIMGR_COMPLEX64 12
+#define MPIMGR_COMPLEX128 13
+#define MPIMGR_LONG_DOUBLE 14
+#define MPIMGR_COMPLEX_LONG_DOUBLE 15
+#define MPIMGR_CHAR 16
+#define MPIMGR_WCHAR 17
+#define MPIMGR_BOOL 18
+#define MPIMGR_LOGICAL 19
+#define MPIMGR_SIGNED_CHAR 2
+#define MPIMGR_SHORT 3
+#define MPIMGR_INT 4
+#define MPIMGR_LONG 5
+#define MPIMGR_LONG_LONG 5
+#define MPIMGR_UNSIGNED_CHAR 6
+#define MPIMGR_UNSIGNED_SHORT 7
+#define MPIMGR_UNSIGNED 8
+#define MPIMGR_UNSIGNED_LONG 9
+#define MPIMGR_UNSIGNED_LONG_LONG 9
+#define MPIMGR_SIZE_T 9
+#define MPIMGR_FLOAT 10
+#define MPIMGR_DOUBLE 11
+#define MPIMGR_LOC 32
+#define MPIMGR_INT8_LOC 34
+#define MPIMGR_INT16_LOC 35
+#define MPIMGR_INT32_LOC 36
+#define MPIMGR_INT64_LOC 37
+#define MPIMGR_UINT8_LOC 38
+#define MPIMGR_UINT16_LOC 39
+#define MPIMGR_UINT32_LOC 40
+#define MPIMGR_UINT64_LOC 41
+#define MPIMGR_FLOAT32_LOC 42
+#define MPIMGR_FLOAT64_LOC 43
+#define MPIMGR_LONG_DOUBLE_LOC 46
+#define MPIMGR_CHAR_LOC 48
+#define MPIMGR_WCHAR_LOC 49
+#define MPIMGR_SUM 1
+#define MPIMGR_PROD 2
+#define MPIMGR_MIN 3
+#define MPIMGR_MAX 4
+#define MPIMGR_LAND 5
+#define MPIMGR_LOR 6
+#define MPIMGR_LXOR 7
+#define MPIMGR_BAND 8
+#define MPIMGR_BOR 9
+#define MPIMGR_BXOR 10
+#define MPIMGR_MINLOC 11
+#define MPIMGR_MAXLOC 12
+#define MPIMGR_REPLACE 13
+#define MPIMGR_NO_RANK (-2)
+#define MPIMGR_NO_COLOR (-1)
+#define MPIMGR_COMM_IDENTICAL 1
+#define MPIMGR_COMM_CONGRUENT 2
+#define MPIMGR_COMM_SIMILAR 3
+#define MPIMGR_COMM_UNEQUAL 4
+#define MPIMGR_FIELD_REAL 0
+#define MPIMGR_FIELD_COMPLEX 1
+#define MPIMGR_FIELD_INTEGER 2
+#define MPIMGR_FIELD_PATTERN 3
+#define MPIMGR_SYMMETRY_GENERAL 0
+#define MPIMGR_SYMMETRY_SYMMETRIC 1
+#define MPIMGR_SYMMETRY_SKEW 2
+#define MPIMGR_SYMMETRY_HERMITIAN 3
+#define MPIMGR_THREAD_SINGLE 1
+#define MPIMGR_THREAD_FUNNELED 2
+#define MPIMGR_THREAD_SERIALIZED 3
+#define MPIMGR_THREAD_MULTIPLE 4
+#define MPIMGR_ABI_MPICH 1
+#define MPIMGR_ABI_OPEN_MPI 2
+#define MPIMGR_ABI_OTHER 3
+#define MPIMGR_PLAIN 0
+#define MPIMGR_TRANSPOSE 1
+#define MPIMGR_ADJOINT 2
+#define MPIMGR_ROWS 0
+#define MPIMGR_COLS 1
+#define MPIMGR_ANY_SOURCE (-1)
+#define MPIMGR_ANY_TAG (-1)
+#define MPIMGR_MAX_PARTS 67108864
+#define MPIMGR_PARTITION_ROWS 0
+#define MPIMGR_PARTITION_ENTRIES 1
+#define MPIMGR_PARTITION_GRAPH 2
+#define MPIMGR_PARTITION_GRID 3
+#define MPIMGR_OK 0
+#define MPIMGR_ERR_ARGUMENT 1
+#define MPIMGR_ERR_HANDLE 2
+#define MPIMGR_ERR_MISMATCH 3
+#define MPIMGR_ERR_TIMEOUT 4
+#define MPIMGR_ERR_MEMORY 5
+#define MPIMGR_ERR_MPI 6
+#define MPIMGR_ERR_STATE 7
+#define MPIMGR_ERR_IO 8
+#define MPIMGR_ERR_FORMAT 9
+#define MPIMGR_ERR_TRUNCATED 10
+#define MPIMGR_ERR_UNSUPPORTED 11
+#define MPIMGR_ERR_INTERNAL 12
+typedef struct mpimgr_blocks mpimgr_blocks;
+typedef struct mpimgr_buffer mpimgr_buffer;
+typedef int32_t mpimgr_type;
+typedef int32_t mpimgr_op;
+typedef struct mpimgr_comm mpimgr_comm;
+typedef struct mpimgr_csr mpimgr_csr;
+typedef struct mpimgr_exchange mpimgr_exchange;
+typedef struct mpimgr_matrix mpimgr_matrix;
+typedef struct mpimgr_partition mpimgr_partition;
+typedef struct mpimgr_request mpimgr_request;
+typedef int32_t mpimgr_status;
+typedef mpimgr_status (*mpimgr_allocate_function)(int64_t count, void** data, void* context);
+typedef void (*mpimgr_progress_function)(void* context, int64_t done, int64_t total);
+typedef void (*mpimgr_op_function)(const void* in, void* inout, int64_t count, mpimgr_type type,
+                                   void* context);
+typedef void (*mpimgr_op_release)(void* context);
+typedef struct mpimgr_allocator {
+  int64_t size;
+  mpimgr_allocate_function allocate;
+  void* context;
+} mpimgr_allocator;
+typedef struct mpimgr_file_info {
+  int64_t size;
+  int64_t rows, cols;
+  int64_t entries;
+  int32_t field;
+  int32_t symmetry;
+  int32_t dense;
+  mpimgr_type value_type;
+} mpimgr_file_info;
+typedef struct mpimgr_read_options {
+  int64_t size;
+  mpimgr_progress_function progress;
+  void* progress_context;
+} mpimgr_read_options;
+typedef struct mpimgr_init_options {
+  int64_t size;
+  int* argc;
+  char*** argv;
+  const char* profile;
+  double timeout;
+  int32_t check;
+  int32_t thread_level;
+} mpimgr_init_options;
+typedef struct mpimgr_library_info {
+  int64_t size;
+  const char* version;
+  const char* mpi_vendor;
+  const char* mpi_version;
+  const char* mpi_standard;
+  const char* simd;
+  const char* features;
+  int32_t threads;
+  int32_t thread_level;
+} mpimgr_library_info;
+typedef struct mpimgr_matrix_options {
+  int64_t size;
+  const mpimgr_partition* rows;
+  const mpimgr_partition* cols;
+  int32_t strategy;
+  int32_t reproducible;
+} mpimgr_matrix_options;
+typedef struct mpimgr_matrix_info {
+  int64_t size;
+  int64_t rows, cols;
+  int64_t entries;
+  int64_t local_rows, local_cols;
+  int64_t local_entries;
+  int64_t halo;
+  int64_t volume;
+  int64_t bytes;
+  double imbalance;
+  const char* format;
+  int32_t neighbours;
+  mpimgr_type value_type;
+} mpimgr_matrix_info;
+typedef struct mpimgr_envelope {
+  int64_t size;
+  int64_t count;
+  int32_t source;
+  int32_t tag;
+} mpimgr_envelope;
+typedef struct mpimgr_op_options {
+  int64_t size;
+  const char* name;
+  const void* identity;
+  mpimgr_op_release release;
+  mpimgr_type type;
+  int32_t commutative;
+} mpimgr_op_options;
+typedef struct mpimgr_partition_quality {
+  int64_t size;
+  int64_t entries;
+  int64_t volume;
+  int64_t largest_halo;
+  int64_t most_neighbours;
+  double imbalance;
+} mpimgr_partition_quality;
+mpimgr_status mpimgr_recv_alloc(mpimgr_comm* comm, mpimgr_type type, int32_t source, int32_t tag,
+                                mpimgr_envelope* envelope, const mpimgr_allocator* allocator,
+                                mpimgr_buffer** out);
+mpimgr_status mpimgr_sendrecv_alloc(mpimgr_comm* comm, const void* send, int64_t send_count, mpimgr_type type,
+                                    int32_t destination, int32_t send_tag, int32_t source, int32_t recv_tag,
+                                    mpimgr_envelope* envelope, const mpimgr_allocator* allocator,
+                                    mpimgr_buffer** out);
+mpimgr_status mpimgr_bcast_alloc(mpimgr_comm* comm, const void* send, int64_t count, mpimgr_type type,
+                                 int32_t root, const mpimgr_allocator* allocator, mpimgr_buffer** out);
+mpimgr_status mpimgr_scatter_alloc(mpimgr_comm* comm, const void* send, int64_t total, mpimgr_type type,
+                                   int32_t root, const mpimgr_allocator* allocator, mpimgr_buffer** out);
+mpimgr_status mpimgr_scatterv_alloc(mpimgr_comm* comm, const void* send, const int64_t* send_counts,
+                                    const int64_t* send_displacements, mpimgr_type type, int32_t root,
+                                    const mpimgr_allocator* allocator, mpimgr_buffer** out);
+mpimgr_status mpimgr_scatter_pieces_alloc(mpimgr_comm* comm, const void* const* pieces, const int64_t* counts,
+                                          mpimgr_type type, int32_t root, const mpimgr_allocator* allocator,
+                                          mpimgr_buffer** out);
+mpimgr_status mpimgr_gatherv_alloc(mpimgr_comm* comm, const void* send, int64_t send_count, mpimgr_type type,
+                                   int32_t root, int64_t* recv_counts, const mpimgr_allocator* allocator,
+                                   mpimgr_buffer** out);
+mpimgr_status mpimgr_allgatherv_alloc(mpimgr_comm* comm, const void* send, int64_t send_count,
+                                      mpimgr_type type, int64_t* recv_counts,
+                                      const mpimgr_allocator* allocator, mpimgr_buffer** out);
+mpimgr_status mpimgr_alltoallv_alloc(mpimgr_comm* comm, const void* send, const int64_t* send_counts,
+                                     const int64_t* send_displacements, mpimgr_type type,
+                                     int64_t* recv_counts, const mpimgr_allocator* allocator,
+                                     mpimgr_buffer** out);
+mpimgr_status mpimgr_sparse_exchange(mpimgr_comm* comm, int64_t messages, const int32_t* destinations,
+                                     const void* const* pieces, const int64_t* counts, mpimgr_type type,
+                                     mpimgr_buffer** sources, mpimgr_buffer** recv_counts,
+                                     const mpimgr_allocator* allocator, mpimgr_buffer** out);
+mpimgr_status mpimgr_concatenate(mpimgr_comm* comm, const void* bytes, int64_t length, mpimgr_buffer** out);
+mpimgr_status mpimgr_csr_split(const mpimgr_csr* csr, const mpimgr_partition* rows,
+                               const mpimgr_partition* cols, mpimgr_blocks** out);
+mpimgr_status mpimgr_blocks_create(const mpimgr_partition* rows, const mpimgr_partition* cols,
+                                   mpimgr_type index_type, mpimgr_type value_type, int32_t index_base,
+                                   mpimgr_blocks** out);
+mpimgr_status mpimgr_blocks_free(mpimgr_blocks** blocks);
+mpimgr_status mpimgr_blocks_shape(const mpimgr_blocks* blocks, int32_t* rows, int32_t* cols);
+mpimgr_status mpimgr_blocks_get(const mpimgr_blocks* blocks, int32_t i, int32_t j, const mpimgr_csr** block);
+mpimgr_status mpimgr_blocks_join(const mpimgr_blocks* blocks, mpimgr_csr** out);
+mpimgr_status mpimgr_blocks_scatter_row(mpimgr_comm* comm, const mpimgr_blocks* blocks, int32_t i,
+                                        int32_t root, mpimgr_csr** out);
+mpimgr_status mpimgr_blocks_scatter_col(mpimgr_comm* comm, const mpimgr_blocks* blocks, int32_t j,
+                                        int32_t root, mpimgr_csr** out);
+mpimgr_status mpimgr_blocks_scatter_grid(mpimgr_comm* comm, const mpimgr_blocks* blocks, int32_t root,
+                                         mpimgr_csr** out);
+mpimgr_status mpimgr_blocks_gather_row(mpimgr_comm* comm, const mpimgr_csr* block, int32_t i, int32_t root,
+                                       mpimgr_blocks* blocks);
+mpimgr_status mpimgr_blocks_gather_col(mpimgr_comm* comm, const mpimgr_csr* block, int32_t j, int32_t root,
+                                       mpimgr_blocks* blocks);
+mpimgr_status mpimgr_blocks_gather_grid(mpimgr_comm* comm, const mpimgr_csr* block, int32_t root,
+                                        mpimgr_blocks* blocks);
+mpimgr_status mpimgr_buffer_data(const mpimgr_buffer* buffer, void** data, int64_t* count);
+mpimgr_status mpimgr_buffer_free(mpimgr_buffer** buffer);
+mpimgr_status mpimgr_barrier(mpimgr_comm* comm);
+mpimgr_status mpimgr_bcast(mpimgr_comm* comm, void* data, int64_t count, mpimgr_type type, int32_t root);
+mpimgr_status mpimgr_reduce(mpimgr_comm* comm, const void* send, void* recv, int64_t count, mpimgr_type type,
+                            mpimgr_op op, int32_t root);
+mpimgr_status mpimgr_allreduce(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                               mpimgr_type type, mpimgr_op op);
+mpimgr_status mpimgr_scan(mpimgr_comm* comm, const void* send, void* recv, int64_t count, mpimgr_type type,
+                          mpimgr_op op);
+mpimgr_status mpimgr_exscan(mpimgr_comm* comm, const void* send, void* recv, int64_t count, mpimgr_type type,
+                            mpimgr_op op);
+mpimgr_status mpimgr_reduce_scatter(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                                    mpimgr_type type, mpimgr_op op);
+mpimgr_status mpimgr_reduce_scatterv(mpimgr_comm* comm, const void* send, void* recv, const int64_t* counts,
+                                     mpimgr_type type, mpimgr_op op);
+mpimgr_status mpimgr_gather(mpimgr_comm* comm, const void* send, void* recv, int64_t count, mpimgr_type type,
+                            int32_t root);
+mpimgr_status mpimgr_scatter(mpimgr_comm* comm, const void* send, void* recv, int64_t count, mpimgr_type type,
+                             int32_t root);
+mpimgr_status mpimgr_allgather(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                               mpimgr_type type);
+mpimgr_status mpimgr_alltoall(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                              mpimgr_type type);
+mpimgr_status mpimgr_gatherv(mpimgr_comm* comm, const void* send, int64_t send_count, void* recv,
+                             const int64_t* recv_counts, const int64_t* recv_displacements, mpimgr_type type,
+                             int32_t root);
+mpimgr_status mpimgr_scatterv(mpimgr_comm* comm, const void* send, const int64_t* send_counts,
+                              const int64_t* send_displacements, void* recv, int64_t recv_count,
+                              mpimgr_type type, int32_t root);
+mpimgr_status mpimgr_allgatherv(mpimgr_comm* comm, const void* send, int64_t send_count, void* recv,
+                                const int64_t* recv_counts, const int64_t* recv_displacements,
+                                mpimgr_type type);
+mpimgr_status mpimgr_alltoallv(mpimgr_comm* comm, const void* send, const int64_t* send_counts,
+                               const int64_t* send_displacements, void* recv, const int64_t* recv_counts,
+                               const int64_t* recv_displacements, mpimgr_type type);
+mpimgr_status mpimgr_agree(mpimgr_comm* comm, mpimgr_status status, const char* message);
+mpimgr_status mpimgr_refuse(mpimgr_comm* comm, int32_t blocking, mpimgr_status status, const char* message);
+mpimgr_status mpimgr_same_on_all_ranks(mpimgr_comm* comm, const void* data, int64_t count, mpimgr_type type,
+                                       int32_t* same);
+mpimgr_status mpimgr_comm_world(mpimgr_comm** out);
+mpimgr_status mpimgr_comm_self(mpimgr_comm** out);
+mpimgr_status mpimgr_comm_from_native(int32_t native_comm, mpimgr_comm** out);
+mpimgr_status mpimgr_comm_native(const mpimgr_comm* comm, int32_t* native_comm);
+mpimgr_status mpimgr_comm_dup(mpimgr_comm* comm, mpimgr_comm** out);
+mpimgr_status mpimgr_comm_split(mpimgr_comm* comm, int32_t color, int32_t key, mpimgr_comm** out);
+mpimgr_status mpimgr_comm_split_by_node(mpimgr_comm* comm, mpimgr_comm** out);
+mpimgr_status mpimgr_comm_subgroup(mpimgr_comm* comm, const int32_t* ranks, int32_t count, mpimgr_comm** out);
+mpimgr_status mpimgr_comm_cartesian(mpimgr_comm* comm, int32_t dimensions, const int32_t* shape,
+                                    const int32_t* periodic, mpimgr_comm** out);
+mpimgr_status mpimgr_comm_grid_dimensions(const mpimgr_comm* comm, int32_t* dimensions);
+mpimgr_status mpimgr_comm_grid_shape(const mpimgr_comm* comm, int32_t dimensions, int32_t* shape,
+                                     int32_t* periodic);
+mpimgr_status mpimgr_comm_grid_coordinates(const mpimgr_comm* comm, int32_t rank, int32_t dimensions,
+                                           int32_t* coordinates);
+mpimgr_status mpimgr_comm_grid_rank(const mpimgr_comm* comm, int32_t dimensions, const int32_t* coordinates,
+                                    int32_t* rank);
+mpimgr_status mpimgr_comm_grid_shift(const mpimgr_comm* comm, int32_t dimension, int32_t distance,
+                                     int32_t* source, int32_t* destination);
+mpimgr_status mpimgr_comm_compare(const mpimgr_comm* comm, const mpimgr_comm* other, int32_t* relation);
+mpimgr_status mpimgr_comm_rank(const mpimgr_comm* comm, int32_t* rank);
+mpimgr_status mpimgr_comm_size(const mpimgr_comm* comm, int32_t* size);
+mpimgr_status mpimgr_comm_node_rank(const mpimgr_comm* comm, int32_t* rank);
+mpimgr_status mpimgr_comm_node_size(const mpimgr_comm* comm, int32_t* size);
+mpimgr_status mpimgr_comm_node_count(const mpimgr_comm* comm, int32_t* count);
+mpimgr_status mpimgr_comm_is_power_of_two(const mpimgr_comm* comm, int32_t* answer);
+mpimgr_status mpimgr_comm_set_name(mpimgr_comm* comm, const char* name);
+mpimgr_status mpimgr_comm_name(const mpimgr_comm* comm, const char** name);
+mpimgr_status mpimgr_abort(const mpimgr_comm* comm, int32_t exit_status);
+mpimgr_status mpimgr_comm_free(mpimgr_comm** comm);
+mpimgr_status mpimgr_csr_wrap(int64_t rows, int64_t cols, int64_t entries, const void* offsets,
+                              const void* columns, const void* values, mpimgr_type index_type,
+                              mpimgr_type value_type, int32_t index_base, mpimgr_csr** out);
+mpimgr_status mpimgr_csr_create(int64_t rows, int64_t cols, int64_t entries, mpimgr_type index_type,
+                                mpimgr_type value_type, int32_t index_base, mpimgr_csr** out);
+mpimgr_status mpimgr_csr_copy(const mpimgr_csr* csr, mpimgr_type index_type, int32_t index_base,
+                              mpimgr_csr** out);
+mpimgr_status mpimgr_csr_from_triplets(int64_t rows, int64_t cols, int64_t count, const void* row_indices,
+                                       const void* col_indices, const void* values, mpimgr_type index_type,
+                                       mpimgr_type value_type, int32_t index_base, mpimgr_csr** out);
+mpimgr_status mpimgr_csr_generate(const char* kind, int64_t size, mpimgr_type index_type,
+                                  mpimgr_type value_type, int32_t index_base, mpimgr_csr** out);
+mpimgr_status mpimgr_csr_free(mpimgr_csr** csr);
+mpimgr_status mpimgr_csr_shape(const mpimgr_csr* csr, int64_t* rows, int64_t* cols, int64_t* entries);
+mpimgr_status mpimgr_csr_format(const mpimgr_csr* csr, mpimgr_type* index_type, mpimgr_type* value_type,
+                                int32_t* index_base);
+mpimgr_status mpimgr_csr_arrays(const mpimgr_csr* csr, const void** offsets, const void** columns,
+                                const void** values);
+mpimgr_status mpimgr_csr_writable_arrays(mpimgr_csr* csr, void** offsets, void** columns, void** values);
+mpimgr_status mpimgr_csr_validate(const mpimgr_csr* csr);
+mpimgr_status mpimgr_exact_sum(mpimgr_comm* comm, const void* values, int64_t count, mpimgr_type type,
+                               void* sum);
+mpimgr_status mpimgr_exact_dot(mpimgr_comm* comm, const void* x, const void* y, int64_t count,
+                               mpimgr_type type, void* dot);
+mpimgr_status mpimgr_exact_allreduce(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                                     mpimgr_type type);
+mpimgr_status mpimgr_exchange_create(mpimgr_comm* comm, const mpimgr_partition* owners, const int64_t* ghosts,
+                                     int64_t count, int32_t index_base, mpimgr_exchange** out);
+mpimgr_status mpimgr_exchange_comm(const mpimgr_exchange* exchange, mpimgr_comm** out);
+mpimgr_status mpimgr_exchange_sizes(const mpimgr_exchange* exchange, int64_t* owned, int64_t* ghosts);
+mpimgr_status mpimgr_exchange_begin_copy(mpimgr_exchange* exchange, const void* owned, void* ghosts,
+                                         mpimgr_type type);
+mpimgr_status mpimgr_exchange_begin_reduce(mpimgr_exchange* exchange, const void* ghosts, void* owned,
+                                           mpimgr_type type, mpimgr_op op);
+mpimgr_status mpimgr_exchange_end(mpimgr_exchange* exchange);
+mpimgr_status mpimgr_exchange_free(mpimgr_exchange** exchange);
+mpimgr_status mpimgr_file_get_info(const char* path, mpimgr_file_info* info);
+mpimgr_status mpimgr_csr_read(const char* path, mpimgr_type index_type, mpimgr_type value_type,
+                              int32_t index_base, const mpimgr_read_options* read_options, mpimgr_csr** out);
+mpimgr_status mpimgr_csr_write(const mpimgr_csr* csr, const char* path);
+mpimgr_status mpimgr_matrix_load(mpimgr_comm* comm, const char* path, mpimgr_type value_type,
+                                 const mpimgr_matrix_options* options,
+                                 const mpimgr_read_options* read_options, mpimgr_matrix** out);
+mpimgr_status mpimgr_matrix_write(mpimgr_matrix* matrix, const char* path);
+mpimgr_status mpimgr_matrix_read_vector(mpimgr_matrix* matrix, int32_t side, const char* path,
+                                        const mpimgr_read_options* read_options, void* local);
+mpimgr_status mpimgr_matrix_write_vector(mpimgr_matrix* matrix, int32_t side, const void* local,
+                                         const char* path);
+mpimgr_status mpimgr_init(const mpimgr_init_options* options);
+mpimgr_status mpimgr_finalize(void);
+mpimgr_status mpimgr_abandon(void);
+double mpimgr_wall_time(void);
+mpimgr_status mpimgr_get_library_info(mpimgr_library_info* info);
+mpimgr_status mpimgr_require_mpi_abi(int32_t abi);
+mpimgr_status mpimgr_matrix_scatter(mpimgr_comm* comm, const mpimgr_csr* csr, int32_t root,
+                                    const mpimgr_matrix_options* options, mpimgr_matrix** out);
+mpimgr_status mpimgr_matrix_from_rows(mpimgr_comm* comm, const mpimgr_csr* csr,
+                                      const mpimgr_matrix_options* options, mpimgr_matrix** out);
+mpimgr_status mpimgr_matrix_assemble(mpimgr_comm* comm, int64_t rows, int64_t cols, int64_t count,
+                                     const void* row_indices, const void* col_indices, const void* values,
+                                     mpimgr_type index_type, mpimgr_type value_type, int32_t index_base,
+                                     const mpimgr_matrix_options* options, mpimgr_matrix** out);
+mpimgr_status mpimgr_matrix_repartition(mpimgr_matrix* matrix, const mpimgr_matrix_options* options,
+                                        mpimgr_matrix** out);
+mpimgr_status mpimgr_matrix_free(mpimgr_matrix** matrix);
+mpimgr_status mpimgr_matrix_get_info(const mpimgr_matrix* matrix, mpimgr_matrix_info* info);
+mpimgr_status mpimgr_matrix_comm(const mpimgr_matrix* matrix, mpimgr_comm** out);
+mpimgr_status mpimgr_matrix_partition(const mpimgr_matrix* matrix, int32_t side, mpimgr_partition** out);
+mpimgr_status mpimgr_matrix_owned(const mpimgr_matrix* matrix, int32_t side, int32_t index_base,
+                                  int64_t* indices);
+mpimgr_status mpimgr_matrix_multiply(mpimgr_matrix* matrix, const void* x, void* y);
+mpimgr_status mpimgr_matrix_apply(mpimgr_matrix* matrix, int32_t operation, int64_t vectors,
+                                  const void* alpha, const void* x, const void* beta, void* y);
+mpimgr_status mpimgr_matrix_update(mpimgr_matrix* matrix, const void* values, int64_t count);
+mpimgr_status mpimgr_matrix_diagonal(mpimgr_matrix* matrix, void* diagonal);
+mpimgr_status mpimgr_matrix_dot(mpimgr_matrix* matrix, int32_t side, const void* x, const void* y, void* dot);
+mpimgr_status mpimgr_matrix_norm(mpimgr_matrix* matrix, int32_t side, const void* x, double* norm);
+mpimgr_status mpimgr_matrix_expectation(mpimgr_matrix* matrix, const void* x, void* expectation);
+mpimgr_status mpimgr_matrix_scatter_vector(mpimgr_matrix* matrix, int32_t side, const void* whole,
+                                           void* local, int32_t root);
+mpimgr_status mpimgr_matrix_gather_vector(mpimgr_matrix* matrix, int32_t side, const void* local, void* whole,
+                                          int32_t root);
+mpimgr_status mpimgr_matrix_gather(mpimgr_matrix* matrix, mpimgr_type index_type, int32_t index_base,
+                                   int32_t root, mpimgr_csr** out);
+mpimgr_status mpimgr_matrix_local_csr(const mpimgr_matrix* matrix, mpimgr_type index_type, int32_t index_base,
+                                      mpimgr_csr** out);
+mpimgr_status mpimgr_matrix_split_csr(const mpimgr_matrix* matrix, mpimgr_type index_type,
+                                      mpimgr_csr** diagonal, mpimgr_csr** off_diagonal);
+mpimgr_status mpimgr_send(mpimgr_comm* comm, const void* data, int64_t count, mpimgr_type type,
+                          int32_t destination, int32_t tag);
+mpimgr_status mpimgr_recv(mpimgr_comm* comm, void* data, int64_t capacity, mpimgr_type type, int32_t source,
+                          int32_t tag, mpimgr_envelope* envelope);
+mpimgr_status mpimgr_sendrecv(mpimgr_comm* comm, const void* send, int64_t send_count, void* recv,
+                              int64_t capacity, mpimgr_type type, int32_t destination, int32_t send_tag,
+                              int32_t source, int32_t recv_tag, mpimgr_envelope* envelope);
+mpimgr_status mpimgr_probe(mpimgr_comm* comm, mpimgr_type type, int32_t source, int32_t tag,
+                           mpimgr_envelope* envelope);
+mpimgr_status mpimgr_iprobe(mpimgr_comm* comm, mpimgr_type type, int32_t source, int32_t tag, int32_t* found,
+                            mpimgr_envelope* envelope);
+mpimgr_status mpimgr_op_create(mpimgr_op_function function, void* context, const mpimgr_op_options* options,
+                               mpimgr_op* out);
+mpimgr_status mpimgr_op_from_native(int32_t native_op, const mpimgr_op_options* options, mpimgr_op* out);
+mpimgr_status mpimgr_op_native(mpimgr_op op, mpimgr_type type, int32_t* datatype, int32_t* native_op);
+mpimgr_status mpimgr_op_find(const char* name, mpimgr_op* op);
+mpimgr_status mpimgr_op_name(mpimgr_op op, const char** name);
+mpimgr_status mpimgr_op_free(mpimgr_op* op);
+mpimgr_status mpimgr_partition_uniform(int64_t size, int32_t parts, mpimgr_partition** out);
+mpimgr_status mpimgr_partition_from_sizes(const int64_t* sizes, int32_t parts, mpimgr_partition** out);
+mpimgr_status mpimgr_partition_from_owners(const int32_t* owners, int64_t size, int32_t parts,
+                                           mpimgr_partition** out);
+mpimgr_status mpimgr_partition_plan(const mpimgr_csr* csr, int32_t parts, int32_t strategy,
+                                    mpimgr_partition** rows, mpimgr_partition** cols, int32_t* grid_cols);
+mpimgr_status mpimgr_partition_measure(const mpimgr_csr* csr, const mpimgr_partition* rows,
+                                       const mpimgr_partition* cols, int32_t grid_cols,
+                                       mpimgr_partition_quality* quality, int64_t* loads);
+mpimgr_status mpimgr_partition_free(mpimgr_partition** partition);
+mpimgr_status mpimgr_partition_shape(const mpimgr_partition* partition, int64_t* size, int32_t* parts,
+                                     int32_t* contiguous);
+mpimgr_status mpimgr_partition_part(const mpimgr_partition* partition, int32_t part, int64_t* start,
+                                    int64_t* size);
+mpimgr_status mpimgr_partition_indices(const mpimgr_partition* partition, int32_t part, int32_t index_base,
+                                       int64_t* indices);
+mpimgr_status mpimgr_partition_locate(const mpimgr_partition* partition, const int64_t* indices,
+                                      int64_t count, int32_t index_base, int32_t* owners, int64_t* locals);
+mpimgr_status mpimgr_timer_start(const char* name);
+mpimgr_status mpimgr_timer_stop(const char* name);
+mpimgr_status mpimgr_isend(mpimgr_comm* comm, const void* data, int64_t count, mpimgr_type type,
+                           int32_t destination, int32_t tag, mpimgr_request** out);
+mpimgr_status mpimgr_irecv(mpimgr_comm* comm, void* data, int64_t capacity, mpimgr_type type, int32_t source,
+                           int32_t tag, mpimgr_request** out);
+mpimgr_status mpimgr_ibarrier(mpimgr_comm* comm, mpimgr_request** out);
+mpimgr_status mpimgr_ibcast(mpimgr_comm* comm, void* data, int64_t count, mpimgr_type type, int32_t root,
+                            mpimgr_request** out);
+mpimgr_status mpimgr_ireduce(mpimgr_comm* comm, const void* send, void* recv, int64_t count, mpimgr_type type,
+                             mpimgr_op op, int32_t root, mpimgr_request** out);
+mpimgr_status mpimgr_iallreduce(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                                mpimgr_type type, mpimgr_op op, mpimgr_request** out);
+mpimgr_status mpimgr_igather(mpimgr_comm* comm, const void* send, void* recv, int64_t count, mpimgr_type type,
+                             int32_t root, mpimgr_request** out);
+mpimgr_status mpimgr_iscatter(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                              mpimgr_type type, int32_t root, mpimgr_request** out);
+mpimgr_status mpimgr_iallgather(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                                mpimgr_type type, mpimgr_request** out);
+mpimgr_status mpimgr_ialltoall(mpimgr_comm* comm, const void* send, void* recv, int64_t count,
+                               mpimgr_type type, mpimgr_request** out);
+mpimgr_status mpimgr_test(mpimgr_request** request, int32_t* done, mpimgr_envelope* envelope);
+mpimgr_status mpimgr_wait(mpimgr_request** request, mpimgr_envelope* envelope);
+mpimgr_status mpimgr_wait_any(mpimgr_request** requests, int64_t count, int64_t* index,
+                              mpimgr_envelope* envelope);
+mpimgr_status mpimgr_wait_all(mpimgr_request** requests, int64_t count, mpimgr_envelope* envelopes);
+mpimgr_status mpimgr_request_free(mpimgr_request** request);
+const char* mpimgr_last_error(void);
+const char* mpimgr_status_name(mpimgr_status status);
+mpimgr_status mpimgr_type_struct(int32_t fields, const int64_t* offsets, const int64_t* lengths,
+                                 const mpimgr_type* types, int64_t extent, const char* name,
+                                 mpimgr_type* out);
+mpimgr_status mpimgr_type_array(mpimgr_type element, int64_t length, const char* name, mpimgr_type* out);
+mpimgr_status mpimgr_type_strided(mpimgr_type element, int64_t blocks, int64_t length, int64_t stride,
+                                  int64_t extent, const char* name, mpimgr_type* out);
+mpimgr_status mpimgr_type_from_native(int32_t datatype, const char* name, mpimgr_type* out);
+mpimgr_status mpimgr_type_native(mpimgr_type type, int32_t* datatype);
+mpimgr_status mpimgr_type_find(const char* name, mpimgr_type* type);
+mpimgr_status mpimgr_type_size(mpimgr_type type, int64_t* size);
+mpimgr_status mpimgr_type_extent(mpimgr_type type, int64_t* extent);
+mpimgr_status mpimgr_type_name(mpimgr_type type, const char** name);
+mpimgr_status mpimgr_type_free(mpimgr_type* type);

@@ -1,0 +1,44 @@
+"""describe.py FOLDER: writes the ABI of today's headers there, as mpimgr.h and libmpimgr.abi.
+
+Run it on tests/abi/VERSION at a release, and never on the folder of an earlier one.
+"""
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+sys.path.append(str(SOURCE / "capi"))
+import c_api  # noqa: E402
+
+
+def flat_header() -> str:
+    """All declarations in one file, without comments, and each type before its first use."""
+    code = [re.sub(r" */\*.*?\*/", "", paragraph.code, flags=re.S).replace("MPIMGR_API ", "")
+            for header in c_api.headers() for paragraph in header.paragraphs]
+    stages = [r"#define", r"typedef (?!.*[({])", r"typedef \w+ \(", r"typedef struct", r"\w"]
+    code.sort(key=lambda text: next(place for place, stage in enumerate(stages) if re.match(stage, text)))
+    return "\n".join(["/* The C interface of a release. It never changes. */", "#include <stdint.h>", *code, ""])
+
+
+def write_abi(header: str, abi: Path) -> None:
+    """A release build has no debug information, so libabigail reads empty functions of the same signatures. The
+    compiler holds the real ones to those signatures, and a test holds the library to exporting them all."""
+    with tempfile.TemporaryDirectory() as folder:
+        stubs = re.sub(r"^((?!typedef)\w[^;{}#]*\));", r"\1 { return 0; }", header, flags=re.M)
+        Path(folder, "mpimgr.c").write_text(stubs)
+        subprocess.run(["gcc", "-g", "-shared", "-fPIC", "mpimgr.c", "-o", "libmpimgr.so.1",
+                        "-Wl,-soname,libmpimgr.so.1", f"-Wl,--version-script={SOURCE}/capi/mpimgr.map"],
+                       cwd=folder, check=True)
+        subprocess.run(["abidw", "--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--no-architecture",
+                        "--no-elf-needed", "--no-parameter-names", "--out-file", abi.resolve(), "libmpimgr.so.1"],
+                       cwd=folder, check=True)
+
+
+if __name__ == "__main__":
+    target = Path(sys.argv[1])
+    target.mkdir(exist_ok=True)
+    (target / "mpimgr.h").write_text(flat_header())
+    subprocess.run(["clang-format-19", "-i", target / "mpimgr.h"], check=True)
+    write_abi(flat_header(), target / "libmpimgr.abi")
