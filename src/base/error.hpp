@@ -53,7 +53,9 @@ std::string text(const Pieces&... pieces) {
   return join_pieces({Piece(pieces)...});
 }
 
+// By value, so that a caller's numbers can stay in registers.
 template <class... Pieces>
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 [[noreturn, gnu::cold, gnu::noinline]] void fail(mpimgr_status status, Pieces... pieces) {
   throw Error(status, text(pieces...));
 }

@@ -37,22 +37,20 @@ double resident() {
 
 }  // namespace
 
-#define COUNT_MESSAGE(call, Data, Count)                                                                  \
-  extern "C" int MPI_##call(Data* data, Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, \
-                            MPI_Request* request) {                                                       \
-    count_message(double(count), type);                                                                   \
-    return PMPI_##call(data, count, type, rank, tag, comm, request);                                      \
+#define COUNT_MESSAGE(call, Pointer, Count)                                                                 \
+  extern "C" int MPI_##call(Pointer data, Count count, MPI_Datatype type, int rank, int tag, MPI_Comm comm, \
+                            MPI_Request* request) {                                                         \
+    count_message(double(count), type);                                                                     \
+    return PMPI_##call(data, count, type, rank, tag, comm, request);                                        \
   }
-// NOLINTBEGIN(bugprone-macro-parentheses)
-COUNT_MESSAGE(Isend, const void, int)
-COUNT_MESSAGE(Issend, const void, int)
-COUNT_MESSAGE(Irecv, void, int)
+COUNT_MESSAGE(Isend, const void*, int)
+COUNT_MESSAGE(Issend, const void*, int)
+COUNT_MESSAGE(Irecv, void*, int)
 #if MPI_VERSION >= 4
-COUNT_MESSAGE(Isend_c, const void, MPI_Count)
-COUNT_MESSAGE(Issend_c, const void, MPI_Count)
-COUNT_MESSAGE(Irecv_c, void, MPI_Count)
+COUNT_MESSAGE(Isend_c, const void*, MPI_Count)
+COUNT_MESSAGE(Issend_c, const void*, MPI_Count)
+COUNT_MESSAGE(Irecv_c, void*, MPI_Count)
 #endif
-// NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" int MPI_Allreduce(const void* send, void* recv, int count, MPI_Datatype type, MPI_Op op,
                              MPI_Comm comm) {

@@ -48,16 +48,17 @@ template <class... A>
 Entry entry(const char* name, mpimgr_status (*function)(A...), const char* names) {
   std::istringstream words(names);
   [[maybe_unused]] const auto next = [&] { return *std::istream_iterator<std::string>(words); };
-  return {name,
-          {Parameter{next(), kind_of<A>(),
-                     std::is_pointer_v<A> && kind_of<A>() == no_handle ? kind_of<std::remove_pointer_t<A>>()
-                                                                       : no_handle,
-                     std::is_pointer_v<A>, std::is_function_v<std::remove_pointer_t<A>>, sizeof(A) == 8}...},
-          [function](const Words& given) {
-            return [&]<size_t... I>(std::index_sequence<I...>) {
-              return function((A)given[I]...);
-            }(std::index_sequence_for<A...>());
-          }};
+  return {
+      name,
+      {Parameter{
+          next(), kind_of<A>(),
+          std::is_pointer_v<A> && kind_of<A>() == no_handle ? kind_of<std::remove_pointer_t<A>>() : no_handle,
+          std::is_pointer_v<A>, std::is_function_v<std::remove_pointer_t<A>>, std::is_same_v<A, int64_t>}...},
+      [function](const Words& given) {
+        return [&]<size_t... I>(std::index_sequence<I...>) {
+          return function((A)given[I]...);
+        }(std::index_sequence_for<A...>());
+      }};
 }
 
 // All but those that start or end the library or the job.

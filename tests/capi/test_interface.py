@@ -35,7 +35,8 @@ def test_signatures_hold_only_fixed_width_integers_doubles_and_pointers():
 
 
 def test_each_function_says_whether_it_is_collective():
-    assert [f.name for f in c_api.functions() if not f.comment.startswith(("Local", "Collective", "Not collective"))] == []
+    openings = ("Local", "Collective", "Not collective")
+    assert [f.name for f in c_api.functions() if not f.comment.startswith(openings)] == []
 
 
 def test_each_struct_can_grow():

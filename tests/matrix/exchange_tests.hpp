@@ -34,6 +34,7 @@ TEST_F(Exchanges, CopyBringsEachGhostItsOwnersValue) {
     mpimgr::Exchange plan(world, mesh.partition, mesh.wanted[world.rank()]);
     const auto cells = [](const std::vector<int64_t>& indices) {
       std::vector<Cell> result;
+      result.reserve(indices.size());
       for (const int64_t i : indices) result.push_back({char('a' + i % 26), 0.5 * double(i)});
       return result;
     };

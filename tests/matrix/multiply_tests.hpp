@@ -192,6 +192,7 @@ TEST_F(Matrices, ThousandsLiveAtOnceAndAreFreedInAnyOrder) {
   if (world.size() != 3) return;
   const std::vector<int32_t> offsets{0, 1, 2, 3}, columns{2, 0, 1};
   std::vector<Matrix> matrices;
+  matrices.reserve(5000);
   for (int i = 0; i < 5000; ++i)
     matrices.push_back(Matrix::scatter(world, Csr::wrap(3, 3, offsets, columns, Vector(3, i)), i % 3));
   int wrong = 0;
