@@ -35,10 +35,12 @@ if fortran.get_id() == 'gcc'
                                                check: true).stdout().strip()
 endif
 
+# gfortran 12's own code for unallocated arrays, passed as absent arguments or assigned to, trips these two checks.
+fortran_sanitizer_args = fortran.get_supported_arguments('-fno-sanitize=null,signed-integer-overflow')
 # -frecursive keeps local variables off static storage, for threads.
 libmpimgr_fortran = shared_library(
   'mpimgr-fortran', fortran_sources, dependencies: mpimgr_dep, cpp_args: descriptor_args,
-  fortran_args: fortran_args + fortran.get_supported_arguments('-frecursive'),
+  fortran_args: fortran_args + fortran_sanitizer_args + fortran.get_supported_arguments('-frecursive'),
   implicit_include_directories: false, version: '1.0.0', soversion: '1', install: true, install_rpath: '$ORIGIN')
 
 subdir('modules')

@@ -17,7 +17,7 @@ if not have_mpi_f08
 endif
 
 # The tests compare reals exactly on purpose, and gfortran 12 takes allocation by assignment for a use before a set.
-fortran_test_args = fortran.get_supported_arguments(
+fortran_test_args = fortran_sanitizer_args + fortran.get_supported_arguments(
   '-Wno-compare-reals', '-Wno-uninitialized', '-Wno-maybe-uninitialized', '-fcheck=bounds')
 fortran_programs = [
   {'name': 'fortran', 'ranks': [1, 2, 3, 4, 7], 'checked': [3],
