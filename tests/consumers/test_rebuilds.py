@@ -23,7 +23,7 @@ def test_the_manuals_commands_work_in_a_dist_tarball(tmp_path):
     commands = "".join(re.findall(r"```sh\n(.*?)```", (source / "docs/installing.md").read_text(), re.S))
     output = shell(commands, source, {"HOME": str(tmp_path), "CXXFLAGS": "-O0", "UCX_NET_DEVICES": "lo",
                                       "MPIEXEC_TIMEOUT": "120"}).stdout
-    assert re.search(r"^ranks:? +3$", output, re.M), output
+    assert re.search(r"^ranks +3,", output, re.M), output
 
 
 def test_mpi_comes_from_the_compiler(tmp_path):
