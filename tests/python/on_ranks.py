@@ -49,6 +49,23 @@ def check_reductions_keep_every_dtype_and_shape():
     equal(world.reduce(rank, Op.MAX, last), last if rank == last else None)
 
 
+def check_scalars_reduce_to_scalars():
+    for reduction in [world.allreduce, world.scan, world.exscan, world.exact_allreduce]:
+        assert isinstance(reduction(1.5), float)
+    out = np.empty(())
+    assert world.allreduce(1.5, out=out) is out and out == 1.5 * size
+
+
+def check_bcast_value_needs_the_roots_value_alone():
+    assert isinstance(world.bcast_value(1.5 if rank == last else 0, last), float)
+    for value in [1.5, np.arange(6, dtype=np.int16).reshape(2, 3).T, np.empty((0, 4), complex)]:
+        result = world.bcast_value(value if rank == last else None, last)
+        equal(result, value)
+        assert result.dtype == np.asarray(value).dtype and not np.shares_memory(result, value)
+    fails("dtype object", world.bcast_value, None, last)
+    fails("root", world.bcast_value, 1, size)
+
+
 def check_outputs_may_be_or_overlap_the_input():
     values = np.arange(6.0)
     assert world.allreduce(values, out=values) is values
@@ -58,7 +75,7 @@ def check_outputs_may_be_or_overlap_the_input():
 
 def check_moving_data():
     values = np.full((2, 2), rank, np.int16)
-    world.bcast(values, last)
+    assert world.bcast(values, last) is values
     equal(values, np.full((2, 2), last))
     pieces = [np.arange(r, dtype=np.float32) for r in range(size)]
     mine = world.scatter(pieces if rank == last else None, last)
@@ -93,13 +110,15 @@ def check_bad_arguments():
     fails("land", world.allreduce, [1.0], Op.LAND)
     fails("shape", world.alltoall, np.zeros(size + 1))
     fails("but y has", world.exact_dot, [1.0], [1.0, 2.0])
+    fails("'max' must be an integer", world.allreduce, 1, "max")
+    fails("for float64, use bcast_value", world.bcast, np.float64(1))
     fails("out of range", world.bcast, np.zeros(1), 2**32)
 
 
 def check_one_ranks_failure_in_a_set_up_is_everyones():
     fails("0 pieces", world.scatter, None, last)
     fails("dtype <U1", world.allgather, ["a"] if rank == last else [1])
-    fails("tocsr", Matrix.scatter, world, "a matrix", last)
+    fails("type str, but must be one of scipy.sparse", Matrix.scatter, world, "a matrix", last)
     fails("csr", Matrix.scatter, world, None, status=Status.HANDLE)
     fails("absent.mtx", Matrix.load, world, folder / "absent.mtx", status=Status.IO)
     fails("NUL", Matrix.load, world, "a\0b")
@@ -117,7 +136,7 @@ def check_multiply_is_the_dense_product():
         dense, x, y = sample(*shape, dtype), sample(shape[1], 3, dtype), sample(shape[0], 1, dtype)[:, 0]
         a = Matrix.scatter(world, scipy.sparse.csr_matrix(dense) if rank == last else None, last,
                            strategy=strategy)
-        rows, cols = a.owned(Side.ROWS), a.owned(Side.COLS)
+        rows, cols = a.owned(), a.owned(Side.COLS)
         assert (a.shape, a.dtype, a.entries) == (shape, dtype, np.count_nonzero(dense))
         equal(a @ x[cols], (dense @ x)[rows])
         equal(a.multiply(y[rows], Operation.ADJOINT), (dense.conj().T @ y)[cols])
@@ -126,6 +145,7 @@ def check_multiply_is_the_dense_product():
         assert a.dot(y[rows], product) == np.vdot(y, dense @ x[:, 0])
         assert math.isclose(a.norm(y[rows]), np.linalg.norm(y), rel_tol=1e-6)
         fails("x has the shape", a.multiply, np.zeros(len(cols) + 1))
+        fails("as out=", a.multiply, x[cols, 0], product)
         fails("must have", a.scatter_vector, np.zeros(shape[1] + 1))
 
 

@@ -20,7 +20,8 @@ class NativeComm(Protocol):
 def _failure(error: Exception) -> tuple[int, bytes]:
     if isinstance(error, Error):
         return error.status, os.fsencode(str(error))
-    return Status.MEMORY if isinstance(error, MemoryError) else Status.ARGUMENT, os.fsencode(repr(error))
+    status = Status.MEMORY if isinstance(error, MemoryError) else Status.ARGUMENT
+    return status, os.fsencode(f"{type(error).__name__}: {error}")
 
 
 def _common_type(pieces: Sequence[tuple[int, int]]) -> int:
@@ -36,12 +37,16 @@ class Comm:
     """A group of ranks with traffic of its own. Every method is collective, but for `abort`.
 
     An array is read where it lies if it is contiguous, and is copied otherwise. `out` may be the input.
+    A reduction of a scalar gives a NumPy scalar.
     """
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
         self.rank: int = query("comm_rank", handle)[0]
         self.size: int = query("comm_size", handle)[0]
+
+    def __repr__(self) -> str:
+        return f"<mpimgr.Comm: rank {self.rank} of {self.size}>"
 
     @staticmethod
     def world() -> Comm:
@@ -71,27 +76,46 @@ class Comm:
         """Returns once every rank has called it."""
         call("barrier", self._handle)
 
-    def bcast(self, array: Array, root: int = 0) -> None:
-        """Overwrites every other rank's array with the root's, which has the same size and dtype."""
+    def bcast(self, array: Array, root: int = 0) -> Array:
+        """Overwrites the other ranks' arrays with the root's, of the same size and dtype. Returns `array`."""
         with self._locally():
+            if not isinstance(array, np.ndarray):
+                raise Error(f"bcast fills a NumPy array; for {type(array).__name__}, use bcast_value")
             data = readable(array) if self.rank == root else writable(array, array.shape, array.dtype)
             kind = type_of(array.dtype)
         call("bcast", self._handle, data.ctypes, data.size, kind, root)
+        return array
 
-    def reduce(self, values: ArrayLike, op: Op = Op.SUM, root: int = 0) -> Optional[Array]:
+    def bcast_value(self, value: Optional[ArrayLike], root: int = 0) -> Any:
+        """A copy of the root's scalar or array, with its dtype and shape. The others' values are not read."""
+        header = np.zeros(2, np.int64)
+        with self._together():
+            if self.rank == root:
+                result = readable(np.array(value))
+                header[:] = type_of(result.dtype), result.ndim
+        kind, dimensions = self.bcast(header, root)
+        shape = np.array(result.shape, np.int64) if self.rank == root else np.empty(dimensions, np.int64)
+        self.bcast(shape, root)
+        with self._together():
+            if self.rank != root:
+                result = np.empty(shape, DTYPES[kind])
+        self.bcast(result, root)
+        return result if dimensions > 0 else result[()]
+
+    def reduce(self, values: ArrayLike, op: Op = Op.SUM, root: int = 0) -> Any:
         """The ranks' values combined element by element, on the root; None elsewhere."""
         result = self._elementwise("reduce", values, None, op, root)
         return result if self.rank == root else None
 
-    def allreduce(self, values: ArrayLike, op: Op = Op.SUM, *, out: Optional[Array] = None) -> Array:
+    def allreduce(self, values: ArrayLike, op: Op = Op.SUM, *, out: Optional[Array] = None) -> Any:
         """The ranks' values combined element by element."""
         return self._elementwise("allreduce", values, out, op)
 
-    def scan(self, values: ArrayLike, op: Op = Op.SUM, *, out: Optional[Array] = None) -> Array:
+    def scan(self, values: ArrayLike, op: Op = Op.SUM, *, out: Optional[Array] = None) -> Any:
         """The values of the ranks up to this one, combined element by element."""
         return self._elementwise("scan", values, out, op)
 
-    def exscan(self, values: ArrayLike, op: Op = Op.SUM, *, out: Optional[Array] = None) -> Array:
+    def exscan(self, values: ArrayLike, op: Op = Op.SUM, *, out: Optional[Array] = None) -> Any:
         """The values of the ranks before this one, combined; on rank 0, the op's identity."""
         return self._elementwise("exscan", values, out, op)
 
@@ -148,18 +172,18 @@ class Comm:
         call("exact_dot", self._handle, left.ctypes, right.ctypes, left.size, type_of(dtype), result.ctypes)
         return result[()]
 
-    def exact_allreduce(self, values: ArrayLike, *, out: Optional[Array] = None) -> Array:
+    def exact_allreduce(self, values: ArrayLike, *, out: Optional[Array] = None) -> Any:
         """The correctly rounded sum of the ranks' values, element by element."""
         return self._elementwise("exact_allreduce", values, out)
 
-    def _elementwise(self, name: str, values: ArrayLike, out: Optional[Array], *rest: int) -> Array:
+    def _elementwise(self, name: str, values: ArrayLike, out: Optional[Array], *rest: int) -> Any:
         with self._locally():
             send = readable(values)
             result = writable(out, send.shape, send.dtype)
             if np.may_share_memory(send, result) and send.ctypes.data != result.ctypes.data:
                 send = send.copy()
         call(name, self._handle, send.ctypes, result.ctypes, send.size, type_of(send.dtype), *rest)
-        return result
+        return result[()] if out is None and result.ndim == 0 else result
 
     def _gather(self, name: str, values: ArrayLike, *root: int) -> tuple[Handle, int]:
         with self._together():

@@ -47,6 +47,10 @@ class Matrix:
         self.entries: int = info.entries
         self.dtype = DTYPES[info.value_type]
 
+    def __repr__(self) -> str:
+        rows, cols = self.shape
+        return f"<mpimgr.Matrix: {rows} x {cols}, {self.entries} entries of {self.dtype}>"
+
     @staticmethod
     def scatter(comm: Comm, matrix: Optional[Sparse], root: int = 0, *, strategy: Strategy = Strategy.ROWS,
                 rows: Optional[Partition] = None, cols: Optional[Partition] = None,
@@ -91,7 +95,7 @@ class Matrix:
         csr = Handle("csr", "matrix_gather", self._handle, index, 0, root)
         return to_scipy(csr, csr) if csr else None
 
-    def owned(self, side: Side) -> Array:
+    def owned(self, side: Side = Side.ROWS) -> Array:
         """Local. The global index of each element of this rank's vector on that side."""
         result = np.empty(self.local_shape[Side(side)], np.int64)
         call("matrix_owned", self._handle, side, 0, result.ctypes)
@@ -101,6 +105,8 @@ class Matrix:
                  out: Optional[Array] = None) -> Array:
         """op(A) x. A two-dimensional x has a vector in each column, and is read in place in Fortran order."""
         with self.comm._locally():
+            if isinstance(operation, np.ndarray):
+                raise Error("the second argument is the Operation; give the result's array as out=")
             height, width = self.local_shape if operation == Operation.PLAIN else self.local_shape[::-1]
             source = readable(x, self.dtype, "F")
             if source.shape[:1] != (width,) or source.ndim > 2:

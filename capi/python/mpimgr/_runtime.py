@@ -3,6 +3,7 @@ import os
 import sys
 import weakref
 from ctypes import c_int32, c_int64, c_void_p, sizeof
+from numbers import Integral
 from typing import Any, Optional
 
 from . import _c
@@ -14,8 +15,12 @@ _LIMITS = {c_int32: 2**31, c_int64: 2**63}
 def call(name: str, *arguments: Any) -> None:
     """Calls mpimgr_NAME, and raises Error if it fails."""
     for kind, value in zip(_c.SIGNATURES[name], arguments):
+        if kind not in _LIMITS:
+            continue
+        if not isinstance(value, (int, Integral)):
+            raise Error(f"mpimgr_{name}: the argument {value!r} must be an integer or one of mpimgr's enums")
         # ctypes would wrap it round, perhaps to a valid value.
-        if kind in _LIMITS and not -_LIMITS[kind] <= value < _LIMITS[kind]:
+        if not -_LIMITS[kind] <= int(value) < _LIMITS[kind]:
             raise Error(f"mpimgr_{name}: the argument {value} is out of range")
     status = _c.functions[name](*arguments)
     if status != 0:

@@ -19,6 +19,8 @@ class Sparse(Protocol):
 
 def from_scipy(matrix: Sparse) -> Handle:
     """A local matrix that borrows the arrays of a CSR one. Other formats, and integers, are converted."""
+    if not hasattr(matrix, "tocsr"):
+        raise Error(f"the matrix has the type {type(matrix).__name__}, but must be one of scipy.sparse's")
     csr = matrix.tocsr()
     rows, cols = csr.shape
     index = np.result_type(csr.indptr, csr.indices, np.int32)
