@@ -19,8 +19,7 @@ int main() {
   plan.begin_copy(mine, ghosts);
   // Work that needs no ghosts goes here.
   plan.end();
-  plan.begin_reduce(ghosts, mine, mpimgr::sum);
-  plan.end();
+  plan.reduce(ghosts, mine, mpimgr::sum);  // Begins and ends.
 
   return ghosts[0] == double(wanted[0]) && mine[0] == 2 * double(first) && mine[1] == double(first + 1) ? 0
                                                                                                         : 1;

@@ -40,12 +40,11 @@ TEST_F(Exchanges, CopyBringsEachGhostItsOwnersValue) {
     };
     const std::vector<int64_t> owned = mesh.partition.indices(world.rank());
     const std::vector<Cell> owned_cells = cells(owned);
-    std::vector<int64_t> ghosts(plan.ghosts());
-    std::vector<Cell> ghost_cells(plan.ghosts());
+    std::vector<int64_t> ghosts(plan.ghost_size());
+    std::vector<Cell> ghost_cells(plan.ghost_size());
     plan.begin_copy(owned, ghosts);
     plan.end();
-    plan.begin_copy(owned_cells, ghost_cells);
-    plan.end();
+    plan.copy(owned_cells, ghost_cells);
     EXPECT_EQ(ghosts, mesh.wanted[world.rank()]);
     EXPECT_TRUE(ghost_cells == cells(ghosts));
   }
@@ -57,15 +56,15 @@ TEST_F(Exchanges, ReduceCombinesGhostsInRankOrder) {
   for (unsigned seed = 0; seed < 4; ++seed) {
     const Mesh mesh(world, seed);
     mpimgr::Exchange plan(world, mesh.partition, mesh.wanted[world.rank()]);
-    std::vector<uint64_t> sums(plan.owned(), 5), appended = sums, all_sums(mesh.partition.size(), 5),
-                                                 all_appended = all_sums;
+    std::vector<uint64_t> sums(plan.owned_size(), 5), appended = sums, all_sums(mesh.partition.size(), 5),
+                                                      all_appended = all_sums;
     for (int rank = 0; rank < world.size(); ++rank) {
       for (const int64_t i : mesh.wanted[rank]) {
         all_sums[i] += rank + 1;
         all_appended[i] = append(all_appended[i], rank + 1);
       }
     }
-    const std::vector<uint64_t> ghosts(plan.ghosts(), world.rank() + 1);
+    const std::vector<uint64_t> ghosts(plan.ghost_size(), world.rank() + 1);
     plan.begin_reduce(ghosts, sums);
     plan.end();
     plan.begin_reduce(ghosts, appended, op);

@@ -10,7 +10,7 @@
 namespace mpimgr {
 
 // It can be moved, not copied. `owned` and `ghosts` are contiguous ranges of one flat type, and must last
-// until end().
+// until end(). Destroying the plan does not complete what was begun: every begin needs its end().
 class Exchange {
  public:
   // Collective set-up. `ghosts` are the global indices that this rank wants.
@@ -22,9 +22,24 @@ class Exchange {
   }
 
   // Local. The lengths of this rank's two arrays.
-  int64_t owned() const { return owned_; }
-  int64_t ghosts() const { return ghosts_; }
+  int64_t owned_size() const { return owned_; }
+  int64_t ghost_size() const { return ghosts_; }
   mpimgr_exchange* handle() const { return handle_.get(); }
+
+  // Collective. begin_copy() and end().
+  template <FlatRange Owned, FlatRange Ghosts>
+    requires Fillable<Ghosts>
+  void copy(const Owned& owned, Ghosts&& ghosts) {
+    begin_copy(owned, ghosts);
+    end();
+  }
+  // Collective. begin_reduce() and end().
+  template <FlatRange Ghosts, FlatRange Owned, class O = OpId>
+    requires Fillable<Owned>
+  void reduce(const Ghosts& ghosts, Owned&& owned, const O& op = sum) {
+    begin_reduce(ghosts, owned, op);
+    end();
+  }
 
   // Collective, without waiting. Starts copying the owners' values to the ghosts.
   template <FlatRange Owned, FlatRange Ghosts>

@@ -104,11 +104,11 @@ class Matrix {
   int64_t local_cols() const { return local_cols_; }
   // This rank's slice of a vector on that side, filled with one value.
   Vector vector(Side side, Value value = {}) const { return Vector(length(side), value); }
-  Partition partition(Side side) const {
+  Partition partition(Side side = Side::rows) const {
     return Partition(detail::query(mpimgr_matrix_partition, handle(), id(side)));
   }
   // The global index of each element of that slice.
-  std::vector<int64_t> owned(Side side) const {
+  std::vector<int64_t> owned(Side side = Side::rows) const {
     std::vector<int64_t> indices(length(side));
     check(mpimgr_matrix_owned(handle(), id(side), 0, indices.data()));
     return indices;
