@@ -34,8 +34,9 @@ MPIMGR_API mpimgr_status mpimgr_exchange_begin_copy(mpimgr_exchange* exchange, c
 MPIMGR_API mpimgr_status mpimgr_exchange_begin_reduce(mpimgr_exchange* exchange, const void* ghosts,
                                                       void* owned, mpimgr_type type, mpimgr_op op);
 
-/* Waits for this rank's neighbours and completes what was begun. MPIMGR_ERR_STATE if nothing was. After
- * MPIMGR_ERR_MISMATCH or MPIMGR_ERR_TIMEOUT the arrays are untouched, and the plan can only be freed. */
+/* Collective, but waits for this rank's neighbours only. Completes what was begun; MPIMGR_ERR_STATE if
+ * nothing was. After MPIMGR_ERR_MISMATCH or MPIMGR_ERR_TIMEOUT the arrays are untouched, and the plan can
+ * only be freed. */
 MPIMGR_API mpimgr_status mpimgr_exchange_end(mpimgr_exchange* exchange);
 
 /* Local. Frees the plan and nulls the handle. MPIMGR_ERR_STATE between a begin and its end. */

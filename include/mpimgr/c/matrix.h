@@ -87,7 +87,8 @@ MPIMGR_API mpimgr_status mpimgr_matrix_comm(const mpimgr_matrix* matrix, mpimgr_
 MPIMGR_API mpimgr_status mpimgr_matrix_partition(const mpimgr_matrix* matrix, int32_t side,
                                                  mpimgr_partition** out);
 
-/* Local. The global index of each element of this rank's vector on that side, counted from index_base. */
+/* Local. The global index of each element of this rank's vector on that side, counted from index_base.
+ * `indices` has room for the local_rows or local_cols of mpimgr_matrix_get_info. */
 MPIMGR_API mpimgr_status mpimgr_matrix_owned(const mpimgr_matrix* matrix, int32_t side, int32_t index_base,
                                              int64_t* indices);
 

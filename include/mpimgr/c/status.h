@@ -1,7 +1,15 @@
-/* Statuses and error messages.
+/* Statuses, error messages, and the conventions of all calls.
  *
  * Every call that can fail returns a status and, on failure, leaves a message for mpimgr_last_error. Any call
- * can return MPIMGR_ERR_ARGUMENT, MPIMGR_ERR_HANDLE or MPIMGR_ERR_MEMORY; a declaration names the others. */
+ * can return MPIMGR_ERR_ARGUMENT, MPIMGR_ERR_HANDLE or MPIMGR_ERR_MEMORY; a declaration names the others.
+ * A call that fails gives no new handle to free. Freeing a handle that is already null does nothing.
+ *
+ * A "local" call waits for no other rank, and one that is "not collective" only for its partner. Every rank
+ * of the communicator makes a "collective" call, in the same order. A "set-up" call succeeds or fails on all
+ * ranks alike, with one message.
+ *
+ * The caller sets a struct's `size` to its sizeof, for results as for options. Zero stands for the struct as
+ * first released, so fields added later are then ignored. NULL options mean all defaults. */
 #ifndef MPIMGR_C_STATUS_H
 #define MPIMGR_C_STATUS_H
 
