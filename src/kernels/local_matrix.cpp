@@ -37,6 +37,10 @@ void scale(mpimgr_type type, const void* beta, void* y, int64_t count) {
   });
 }
 
+std::string storage_name(const Format& format, const Values& values) {
+  return format.name() + (values.coded() ? "+table" : "") + (format.renumbered ? "+packed" : "");
+}
+
 LocalMatrix::LocalMatrix(const Traits& traits, std::vector<Band> bands)
     : traits_(traits),
       value_size_(value_size(traits.type)),
@@ -139,10 +143,8 @@ int64_t LocalMatrix::bytes() const {
 
 void LocalMatrix::tally(std::map<std::string, int64_t>& entries) const {
   for (const Band& band : bands_) {
-    for (const auto& format : band.formats()) {
-      const char* values = format->values.coded() ? "+table" : "";
-      entries[format->name() + values + (format->renumbered ? "+packed" : "")] += format->entries;
-    }
+    for (const auto& format : band.formats())
+      entries[storage_name(*format, format->values)] += format->entries;
   }
 }
 

@@ -24,6 +24,9 @@ const void* one_of(mpimgr_type type);
 // y = beta y, without reading y if beta is 0.
 void scale(mpimgr_type type, const void* beta, void* y, int64_t count);
 
+// What a format is called while it holds these values, such as "slices+table".
+std::string storage_name(const Format& format, const Values& values);
+
 class LocalMatrix {
  public:
   LocalMatrix() = default;

@@ -138,9 +138,10 @@ void Matrix::multiply_transposed(const Product& product, const void* beta, bool 
 
 void Matrix::update(const void* values) {
   std::optional<ValueUpdate> update;
-  together(comm(), [&] { update.emplace(share_, values); });
+  std::string format;
+  together(comm(), [&] { format = update.emplace(share_, values).describe(); });
   update->commit();
-  together(comm(), [&] { format_ = share_.describe(); });
+  format_ = std::move(format);
 }
 
 }  // namespace mpimgr::core

@@ -52,8 +52,7 @@ int64_t Share::bytes() const {
   return total;
 }
 
-std::string Share::describe() const {
-  std::map<std::string, int64_t> by_name;
+std::string Share::describe(std::map<std::string, int64_t> by_name) const {
   owned.tally(by_name);
   ghost.tally(by_name);
   std::multimap<int64_t, std::string, std::greater<>> by_entries;
@@ -118,6 +117,21 @@ ValueUpdate::ValueUpdate(Share& share, const void* values)
     replacements_[b][half] =
         band(half, b).prepare(workspace.offsets.data(), given, arenas[half], workspace.scratch);
   });
+}
+
+std::string ValueUpdate::describe() {
+  std::map<std::string, int64_t> changes;
+  for (int64_t b = 0; b < std::ssize(replacements_); ++b) {
+    if (!coded(b)) continue;
+    for (const int half : {0, 1}) {
+      const Values* fresh = replacements_[b][half].data();
+      for (const auto& format : band(half, b).formats()) {
+        changes[storage_name(*format, format->values)] -= format->entries;
+        changes[storage_name(*format, *fresh++)] += format->entries;
+      }
+    }
+  }
+  return share_.describe(std::move(changes));
 }
 
 void ValueUpdate::commit() {

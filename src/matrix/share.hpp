@@ -41,8 +41,8 @@ struct Share {
 
   int64_t entries() const { return owned.entries() + ghost.entries(); }
   int64_t bytes() const;
-  // Such as "slices+table 98%, groups16 2%".
-  std::string describe() const;
+  // Such as "slices+table 98%, groups16 2%". `by_name` has entries to add to each storage_name().
+  std::string describe(std::map<std::string, int64_t> by_name = {}) const;
   void for_each_band(FunctionRef<void(const Entries&)> visit) const;
 
   mpimgr_type type = 0;
@@ -53,10 +53,12 @@ struct Share {
   std::vector<Stored<uint64_t>> ghost_bits;
 };
 
-// New values for a share, in CSR order. Making it does all that can fail, and changes nothing.
+// New values for a share, in CSR order. Only commit() changes the share, and it cannot fail.
 class ValueUpdate {
  public:
   ValueUpdate(Share& share, const void* values);
+  // What Share::describe() will say after commit().
+  std::string describe();
   void commit();
 
  private:

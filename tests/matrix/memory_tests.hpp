@@ -3,6 +3,8 @@
 
 #include <malloc.h>
 
+#include <numeric>
+
 #include "support/allocation_failures.hpp"
 
 namespace {
@@ -51,6 +53,27 @@ TEST_F(Matrices, AFailedAllocationOnOneRankFailsAllAndLeaksNothing) {
         mpimgr_exchange_create(world.handle(), owners.handle(), ghosts.data(), 3, 0, &plan);
     return mpimgr_exchange_free(&plan), status;
   });
+}
+
+// A stencil's few values are stored as codes, and the new ones cannot be.
+TEST_F(Matrices, AnUpdateThatRunsOutOfMemoryChangesNothing) {
+  if (world.size() > 3) return;
+  const Matrix a = Matrix::scatter(world, Csr::generate("stencil", 16));
+  const Csr local = a.local_csr();
+  const Vector ones = a.vector(Side::cols, 1), before = a.multiply(ones);
+  const std::string format = a.info().format;
+  Vector values(local.entries());
+  std::iota(values.begin(), values.end(), 0.0);
+  for (int32_t successes = 0;; ++successes) {
+    if (world.rank() == last) allocations::fail_after(successes);
+    const mpimgr_status status = mpimgr_matrix_update(a.handle(), values.data(), local.entries());
+    allocations::stop_failing();
+    if (status == MPIMGR_OK) break;
+    EXPECT_EQ(status, MPIMGR_ERR_MEMORY);
+    EXPECT_TRUE(a.multiply(ones) == before && a.info().format == format) << "allocation " << successes;
+  }
+  EXPECT_FALSE(a.multiply(ones) == before);
+  EXPECT_FALSE(contains(a.info().format, "+table")) << a.info().format;
 }
 
 // MPI's own objects come from malloc, so its count shows them too.
