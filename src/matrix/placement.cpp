@@ -90,7 +90,7 @@ void share(Comm& comm, Partition& partition, int32_t root) {
   });
 }
 
-// METIS runs where the rows are if one rank has them all, and otherwise on a copy on rank 0.
+// METIS runs where the rows are if one rank has them all, and otherwise on a copy of the pattern on rank 0.
 Layout by_graph(Comm& comm, const Rows& rows) {
   const int64_t size = rows.owners.size(), cols = rows.local.cols();
   const int32_t first_owner = size > 0 ? rows.owners.owner(0) : 0;
@@ -99,7 +99,7 @@ Layout by_graph(Comm& comm, const Rows& rows) {
   Csr whole = rows.local.view();
   if (!in_one_place) {
     const int64_t most_entries = largest(comm, rows.local.entries()) * comm.size();
-    whole = gather_rows(comm, rows, narrowest_index(cols, most_entries), 0, root);
+    whole = gather_rows(comm, rows, narrowest_index(cols, most_entries), 0, root, Cargo::pattern);
   }
   Layout layout;
   together(comm, [&] {

@@ -29,12 +29,7 @@ struct Outbox {
 class Mover {
  public:
   Mover(Comm& comm, const Layout& from, const Csr& local, const Layout& to, int64_t budget)
-      : comm_(comm),
-        from_(from),
-        local_(local),
-        to_(to),
-        budget_(budget),
-        value_size_(value_size(local.value_type())) {}
+      : comm_(comm), from_(from), local_(local), to_(to), budget_(budget) {}
 
   // Returns this rank's entries.
   int64_t count() {
@@ -45,7 +40,7 @@ class Mover {
     return entries;
   }
 
-  Csr move(int64_t entries, CsrFormat format) {
+  Csr move(int64_t entries, CsrFormat format, Cargo cargo) {
     together(comm_, [&] {
       result_ = Csr(next_.size(), local_.cols(), entries, format);
       with_index_type(format.index_type, [&]<class I>(I) {
@@ -54,6 +49,7 @@ class Mover {
       });
     });
     index_size_ = index_size(format.index_type);
+    value_size_ = cargo == Cargo::entries ? value_size(format.value_type) : 0;
     run_rounds();
     return std::move(result_);
   }
@@ -81,7 +77,7 @@ class Mover {
     }
     latest_.assign(to_.grid_cols, {-1, nullptr});
     const int64_t first = from_.first_held(comm_.rank());
-    const int64_t entry_bytes = counting() ? 0 : index_size_ + value_size_;
+    const int64_t entry_bytes = index_size_ + value_size_;
     for (int64_t room = budget_; room > 0 && entry_ < local_.entries();) {
       while (local_.offset(row_ + 1) == entry_) ++row_;
       const int64_t end = std::min(local_.offset(row_ + 1), entry_ + budget_ / 16);
@@ -126,8 +122,8 @@ class Mover {
     if (counting()) return;
     convert_indices(local_.columns() + first * index_size(local_.index_type()), local_.format(),
                     box.columns.extend(count * index_size_), result_.format(), count);
-    std::memcpy(box.values.extend(count * value_size_), local_.values() + first * value_size_,
-                count * value_size_);
+    std::copy_n(local_.values() + first * value_size_, count * value_size_,
+                box.values.extend(count * value_size_));
   }
 
   void unpack() {
@@ -152,8 +148,8 @@ class Mover {
   const Layout& from_;
   const Csr& local_;
   const Layout& to_;
-  int64_t budget_, value_size_;
-  int64_t index_size_ = 0;  // Of the result; zero while counting.
+  int64_t budget_;
+  int64_t index_size_ = 0, value_size_ = 0;  // As they travel; zero while counting.
 
   int64_t row_ = 0, entry_ = 0;  // The next to send.
   std::map<int32_t, Outbox> outboxes_;
@@ -233,7 +229,7 @@ Csr move_entries(Comm& comm, const Layout& from, const Csr& local, const Layout&
   Mover mover(comm, from, local, to, round_bytes);
   const int64_t entries = mover.count();
   const mpimgr_type index_type = narrowest_index(local.cols(), largest(comm, entries));
-  return mover.move(entries, {index_type, local.value_type(), 0});
+  return mover.move(entries, {index_type, local.value_type(), 0}, Cargo::entries);
 }
 
 Rows whole_rows(Comm& comm, Placed placed) {
@@ -245,7 +241,8 @@ Rows whole_rows(Comm& comm, Placed placed) {
   return {layout.rows, std::move(local)};
 }
 
-Csr gather_rows(Comm& comm, const Rows& rows, mpimgr_type index_type, int32_t base, int32_t root) {
+Csr gather_rows(Comm& comm, const Rows& rows, mpimgr_type index_type, int32_t base, int32_t root,
+                Cargo cargo) {
   check_root(comm, root);
   const CsrFormat format = bcast(comm, CsrFormat{index_type, rows.local.value_type(), base}, root);
   const Layout from{rows.owners, {}};
@@ -256,7 +253,7 @@ Csr gather_rows(Comm& comm, const Rows& rows, mpimgr_type index_type, int32_t ba
   });
   // All ranks' rounds meet on the root.
   Mover mover(comm, from, rows.local, to, std::max(round_bytes / comm.size(), round_bytes / 128));
-  return mover.move(mover.count(), format);
+  return mover.move(mover.count(), format, cargo);
 }
 
 }  // namespace mpimgr::core

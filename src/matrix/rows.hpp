@@ -47,8 +47,12 @@ Csr move_entries(Comm& comm, const Layout& from, const Csr& local, const Layout&
 // Each row on its owner, sorted if the placed rows were. With one grid column nothing moves.
 Rows whole_rows(Comm& comm, Placed placed);
 
+// With `pattern`, no value is read or sent. The result's are never written, so their pages take no memory.
+enum class Cargo { entries, pattern };
+
 // The whole matrix on the root, in the given index type and base, which are read there alone; an empty one
 // elsewhere. Rows keep the order of their entries.
-Csr gather_rows(Comm& comm, const Rows& rows, mpimgr_type index_type, int32_t base, int32_t root);
+Csr gather_rows(Comm& comm, const Rows& rows, mpimgr_type index_type, int32_t base, int32_t root,
+                Cargo cargo = Cargo::entries);
 
 }  // namespace mpimgr::core
