@@ -104,10 +104,6 @@ void free_handle(Handle** handle, const char* name) {
   *handle = nullptr;
 }
 
-inline mpimgr_buffer* make_buffer(Elements elements) {
-  return make_handle<mpimgr_buffer>(std::make_shared<Elements>(std::move(elements)));
-}
-
 // The handles not yet freed, such as "2 comm, 1 matrix"; empty if there are none.
 std::string live_handles();
 

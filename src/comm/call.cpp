@@ -3,17 +3,13 @@
 #include "comm/gate.hpp"
 #include "comm/profile.hpp"
 #include "comm/typed.hpp"
+#include "sparse/mix.hpp"
 
 namespace mpimgr::core {
 namespace {
 
 // Sums of these are compared, so every bit of the result depends on every bit of the input.
-std::uint64_t stir(std::uint64_t state, std::uint64_t value) {
-  state = (state ^ value) + 0x9e3779b97f4a7c15;
-  state = (state ^ (state >> 30)) * 0xbf58476d1ce4e5b9;
-  state = (state ^ (state >> 27)) * 0x94d049bb133111eb;
-  return state ^ (state >> 31);
-}
+std::uint64_t stir(std::uint64_t state, std::uint64_t value) { return mix(state ^ value); }
 
 std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
 

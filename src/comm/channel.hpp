@@ -22,8 +22,6 @@ class Channel {
   // Completed requests become MPI_REQUEST_NULL. Past the time limit, MPI could still write to the buffers, so
   // waiting prints a message and aborts the job.
   void wait(std::span<MPI_Request> requests) const;
-  // The place of one that completed, or -1 if all are null.
-  int64_t wait_any(std::span<MPI_Request> requests) const;
   // Makes progress; true if all have completed.
   static bool test(std::span<MPI_Request> requests);
 

@@ -199,16 +199,6 @@ MPI_Request Channel::receive(int32_t source, void* data, int64_t bytes) const {
 
 void Channel::wait(std::span<MPI_Request> requests) const { wait_or_abort(*comm_, requests); }
 
-int64_t Channel::wait_any(std::span<MPI_Request> requests) const {
-  int index = MPI_UNDEFINED, done = 0;
-  for (const Deadline deadline(*comm_); done == 0;) {
-    check_mpi(
-        MPI_Testany(static_cast<int>(requests.size()), requests.data(), &index, &done, MPI_STATUS_IGNORE));
-    if (done == 0 && deadline.passed()) abort_stalled(*comm_);
-  }
-  return index == MPI_UNDEFINED ? -1 : index;
-}
-
 bool Channel::test(std::span<MPI_Request> requests) { return test_all(requests); }
 
 }  // namespace mpimgr::core

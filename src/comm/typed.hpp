@@ -37,14 +37,6 @@ template <class T>
   return value;
 }
 
-// The sum over the lower ranks.
-template <class T>
-[[nodiscard]] T exscan(Comm& comm, T value) {
-  T sum{};
-  exscan(comm, &value, &sum, 1, find_reduction(number_id<T>(), MPIMGR_SUM));
-  return sum;
-}
-
 template <class T>
 void bcast(Comm& comm, T* values, int64_t count, int32_t root) {
   bcast(comm, values, count * sizeof(T), *builtin_types[MPIMGR_BYTE], root);
@@ -82,17 +74,6 @@ template <class T>
   return mine;
 }
 
-// Into arrays that the caller has: `counts`, read on the root alone, has one a rank, lying end to end.
-template <class T>
-void gatherv(Comm& comm, const T* send, int64_t count, T* recv, const int64_t* counts, int32_t root) {
-  gatherv(comm, send, count, recv, {counts}, OpaqueType(sizeof(T)), root);
-}
-
-template <class T>
-void scatterv(Comm& comm, const T* send, const int64_t* counts, T* recv, int64_t count, int32_t root) {
-  scatterv(comm, send, {counts}, recv, count, OpaqueType(sizeof(T)), root);
-}
-
 // What arrived, end to end, with one count a rank.
 template <class T>
 struct Gathered {
@@ -114,28 +95,6 @@ Gathered<T> gatherv(Comm& comm, const T* send, int64_t count, int32_t root) {
   Gathered<T> all;
   gatherv_alloc(comm, send, count, OpaqueType(sizeof(T)), root, all.counts, into(all.values));
   return all;
-}
-
-template <class T>
-Gathered<T> allgatherv(Comm& comm, const T* send, int64_t count) {
-  Gathered<T> all;
-  allgatherv_alloc(comm, send, count, OpaqueType(sizeof(T)), all.counts, into(all.values));
-  return all;
-}
-
-template <class T>
-Gathered<T> alltoallv(Comm& comm, const T* send, const int64_t* counts) {
-  Gathered<T> all;
-  alltoallv_alloc(comm, send, {counts}, OpaqueType(sizeof(T)), all.counts, into(all.values));
-  return all;
-}
-
-template <class T>
-Buffer<T> scatterv(Comm& comm, const T* send, const int64_t* counts, int32_t root) {
-  Buffer<T> mine;
-  scatter_counts(comm, counts, root, into(mine));
-  scatterv(comm, send, counts, mine.data(), mine.size(), root);
-  return mine;
 }
 
 template <class T>

@@ -13,7 +13,7 @@ uint64_t bucket_of(const std::byte* item) {
   uint64_t hash = 0;
   for (int at = 0; at < Size; at += 8) {
     uint64_t word = 0;
-    std::memcpy(&word, item + at, std::min(Size, 8));
+    std::memcpy(&word, item + at, sizeof word);
     hash = std::rotl(hash, 11) + word;
   }
   return ((hash ^ (hash >> 29)) * 0x9e3779b97f4a7c15) >> (64 - bucket_bits);
@@ -56,11 +56,11 @@ Values store_values(const Bytes& sequence, int64_t item_size, bool try_codes, Ar
   const int64_t count = sequence.size() / item_size;
   const int limit = static_cast<int>(std::min<int64_t>(most_codes, count / 4));
   if (try_codes && limit > 0) {
-    // Item sizes are the powers of two from 4 to 128.
-    constexpr std::array encoders = {encode<4>, encode<8>, encode<16>, encode<32>, encode<64>, encode<128>};
+    // Item sizes are the powers of two from 8 to 128.
+    constexpr std::array encoders = {encode<8>, encode<16>, encode<32>, encode<64>, encode<128>};
     Bytes table(limit * item_size);
     Buffer<uint8_t> codes(count);
-    const int distinct = encoders[std::countr_zero(static_cast<uint64_t>(item_size)) - 2](
+    const int distinct = encoders[std::countr_zero(static_cast<uint64_t>(item_size)) - 3](
         sequence, limit, table.data(), codes.data());
     if (distinct > 0) return {arena.copy(table.data(), distinct * item_size), arena.copy(codes)};
   }

@@ -1,6 +1,6 @@
-// The values of one format, as a sequence of items: single values, or the 8 of one diagonal of a slice.
-// Where few items differ, each is stored once and the sequence holds one-byte codes. Items are compared by
-// their bits, so nothing is lost.
+// The values of one format, as a sequence of items: one complex value, two real ones, or the 8 of one
+// diagonal of a slice. Where few items differ, each is stored once and the sequence holds one-byte codes.
+// Items are compared by their bits, so nothing is lost.
 #pragma once
 
 #include <array>

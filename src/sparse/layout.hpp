@@ -19,9 +19,6 @@ struct Layout {
   int32_t parts() const { return rows.parts(); }
   // The first rank in a rank's grid row.
   int32_t leader(int32_t rank) const { return rank - rank % grid_cols; }
-  int32_t holder(int64_t row, int64_t column) const {
-    return leader(rows.owner(row)) + cols.owner(column) % grid_cols;
-  }
   // A rank holds entries of the rows at positions [first_held(rank), first_held(rank) + rows_held(rank)) of
   // `rows`: those that its grid row owns, rank after rank.
   int64_t first_held(int32_t rank) const { return rows.start(leader(rank)); }
