@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <climits>
 #include <cstdlib>
 #include <thread>
 
@@ -23,6 +24,8 @@ void note_ranks_on_node(int ranks) {
   while (known < ranks && !ranks_on_node.compare_exchange_weak(known, ranks)) {
   }
 }
+
+void default_to_one_thread() { ranks_on_node = INT_MAX; }
 
 int thread_count() {
 #if MPIMGR_HAVE_OPENMP

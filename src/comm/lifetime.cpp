@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/threads.hpp"
 #include "comm/linger.hpp"
 #include "comm/profile.hpp"
 #include "comm/request.hpp"
@@ -90,6 +91,7 @@ void hook_into_mpi() {
   check_mpi(MPI_Comm_rank(MPI_COMM_WORLD, &state.world_rank));
   check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &state.world_size));
   threads_share_mpi = thread_level() == MPIMGR_THREAD_MULTIPLE;
+  if (thread_level() == MPIMGR_THREAD_SINGLE) default_to_one_thread();
   state.hooked = true;
 }
 

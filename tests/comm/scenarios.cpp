@@ -225,6 +225,17 @@ void cycle() {
   finish();
 }
 
+void join_a_host_with_one_thread() {
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SINGLE, &provided);
+  mpimgr_library_info info{};
+  MUST(mpimgr_init(nullptr));
+  MUST(mpimgr_get_library_info(&info));
+  std::printf("%d\n", info.threads);
+  MUST(mpimgr_finalize());
+  MPI_Finalize();
+}
+
 void run_out_of_contexts() {
   start();
   std::vector<mpimgr_comm*> comms(2100);
@@ -257,6 +268,7 @@ int main(int argc, char** argv) {
       {"leftovers", leave_things_behind},
       {"profile", be_profiled},
       {"host", serve_part_of_a_host},
+      {"single", join_a_host_with_one_thread},
       {"cycle", cycle},
       {"contexts", run_out_of_contexts}};
   argc > 1 ? scenarios.at(argv[1])() : ask_for_threads(argc, argv);

@@ -140,6 +140,10 @@ def test_a_host_may_use_the_library_on_some_ranks_and_end_mpi_first():
     assert result.stderr.count("mpimgr profile of 2 ranks") == 1
 
 
+def test_no_threads_start_under_an_mpi_that_was_promised_one():
+    assert run("env", "-u", "OMP_NUM_THREADS", SCENARIOS, "single", ranks=1).stdout == "1\n"
+
+
 @pytest.mark.parametrize("check", [0, 1])
 def test_ten_thousand_cycles_leak_nothing(check):
     # The smallest leak, of 32 bytes in every other cycle, would be 144,000 bytes.
