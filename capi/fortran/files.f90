@@ -51,7 +51,7 @@ contains
     how%options%progress_context = c_loc(how)
   end subroutine
 
-  subroutine run_progress(context, done, total) bind(c, name='')
+  subroutine run_progress(done, total, context) bind(c, name='')
     type(c_ptr), value :: context
     integer(c_int64_t), value :: done, total
     type(reading), pointer :: how

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 
 public class Collectives {
   static final int MPIMGR_BYTE = 1, MPIMGR_FLOAT64 = 11, MPIMGR_FLOAT64_LOC = 43;
-  static final int MPIMGR_SUM = 1, MPIMGR_MAXLOC = 12;
+  static final int MPIMGR_SUM = 101, MPIMGR_MAXLOC = 112;
 
   static final Linker LINKER = Linker.nativeLinker();
   static SymbolLookup library;

@@ -15,7 +15,7 @@ static void write_text(const char* path, const char* text) {
   if (file == NULL || fputs(text, file) < 0 || fclose(file) != 0) mpimgr_abort(NULL, 1);
 }
 
-static void show_progress(void* context, int64_t done, int64_t total) {
+static void show_progress(int64_t done, int64_t total, void* context) {
   if (*(const int32_t*)context == 0) printf("read %" PRId64 " of %" PRId64 " bytes\n", done, total);
 }
 

@@ -66,7 +66,7 @@ ReadProgress::ReadProgress(bool shown_here, bool forced)
     : shown_(shown_here && (forced || isatty(STDERR_FILENO) != 0)), start_(mpimgr_wall_time()) {
   options_.size = sizeof options_;
   options_.progress_context = this;
-  options_.progress = [](void* self, int64_t done, int64_t total) {
+  options_.progress = [](int64_t done, int64_t total, void* self) {
     static_cast<ReadProgress*>(self)->update(done, total);
   };
 }

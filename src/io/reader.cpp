@@ -139,8 +139,8 @@ void Reader::read(FunctionRef<void(Batch&)> take, FunctionRef<void()> flush, Pro
       for (Parser& parser : parsers_) take(parser.batch());
       if (progress.function == nullptr) return;
       const int64_t size = header_.file_size;
-      progress.function(progress.context, so_far.unfinished == 0 ? size : std::min(so_far.bytes, size - 1),
-                        size);
+      progress.function(so_far.unfinished == 0 ? size : std::min(so_far.bytes, size - 1), size,
+                        progress.context);
     });
     flush();
   });

@@ -28,7 +28,7 @@ class Team {
 };
 
 struct Progress {
-  void (*function)(void* context, int64_t done, int64_t total) = nullptr;
+  void (*function)(int64_t done, int64_t total, void* context) = nullptr;
   void* context = nullptr;
 };
 

@@ -8,23 +8,24 @@
 namespace mpimgr::core {
 namespace {
 
-constexpr std::array<const char*, builtin_op_limit> builtin_names{"",     "sum",    "prod",   "min",    "max",
-                                                                  "land", "lor",    "lxor",   "band",   "bor",
-                                                                  "bxor", "minloc", "maxloc", "replace"};
+constexpr std::array builtin_names{"sum",  "prod", "min",  "max",    "land",   "lor",    "lxor",
+                                   "band", "bor",  "bxor", "minloc", "maxloc", "replace"};
 
 void make_builtin(Op& op, mpimgr_op builtin) {
   op.builtin = builtin;
-  op.name = builtin_names[builtin];
+  op.name = builtin_names[builtin - MPIMGR_SUM];
   op.commutative = builtin != MPIMGR_REPLACE;
 }
 
 struct Ops {
   Ops() {
-    for (mpimgr_op id = 1; id < builtin_op_limit; ++id) make_builtin(builtin[id], builtin[id].id = id);
+    for (mpimgr_op id = MPIMGR_SUM; id < builtin_op_limit; ++id)
+      make_builtin(builtin[id], builtin[id].id = id);
   }
   static IdTable<Op>::Names names() {
     IdTable<Op>::Names all;
-    for (mpimgr_op id = 1; id < builtin_op_limit; ++id) all.emplace(builtin_names[id], id);
+    for (mpimgr_op id = MPIMGR_SUM; id < builtin_op_limit; ++id)
+      all.emplace(builtin_names[id - MPIMGR_SUM], id);
     return all;
   }
 
@@ -35,7 +36,7 @@ struct Ops {
 // Never destroyed: ops are freed while the process exits.
 Ops& ops = *new Ops;
 
-bool is_builtin(mpimgr_op id) { return id > 0 && id < builtin_op_limit; }
+bool is_builtin(mpimgr_op id) { return id >= MPIMGR_SUM && id < builtin_op_limit; }
 
 mpimgr_op add(const std::shared_ptr<Op>& op, const mpimgr_op_options& options) {
   op->name = "user op";
@@ -73,7 +74,7 @@ mpimgr_op register_op(mpimgr_op_function function, void* context, const mpimgr_o
 mpimgr_op register_native_op(MPI_Op native, const mpimgr_op_options& options) {
   require(native != MPI_NO_OP, "native_op is MPI_NO_OP, which does not reduce");
   const auto op = std::make_shared<Op>();
-  for (mpimgr_op id = 1; id < builtin_op_limit; ++id) {
+  for (mpimgr_op id = MPIMGR_SUM; id < builtin_op_limit; ++id) {
     if (native != predefined_op(id)) continue;
     make_builtin(*op, id);
     return ops.user.add(op, options.name);
@@ -86,7 +87,8 @@ mpimgr_op register_native_op(MPI_Op native, const mpimgr_op_options& options) {
 }
 
 void free_op(mpimgr_op id) {
-  if (is_builtin(id)) fail(MPIMGR_ERR_ARGUMENT, "op is ", builtin_names[id], ", which is built in");
+  if (is_builtin(id))
+    fail(MPIMGR_ERR_ARGUMENT, "op is ", builtin_names[id - MPIMGR_SUM], ", which is built in");
   ops.user.remove(id);
 }
 

@@ -7,7 +7,7 @@
 
 namespace mpimgr::core {
 
-std::array<std::array<std::atomic<const Reduction*>, builtin_op_limit>, builtin_type_limit>
+std::array<std::array<std::atomic<const Reduction*>, builtin_op_limit - MPIMGR_SUM>, builtin_type_limit>
     builtin_reductions{};
 
 Reduction make_reduction(mpimgr_type type_id, mpimgr_op op_id) {
@@ -24,7 +24,7 @@ Reduction make_reduction(mpimgr_type type_id, mpimgr_op op_id) {
   if (is_builtin(type) && op_id < builtin_op_limit) {
     const auto* kept = new (std::nothrow) Reduction(made);  // So a predefined pair cannot fail.
     const Reduction* none = nullptr;
-    if (!builtin_reductions[type_id][op_id].compare_exchange_strong(none, kept)) delete kept;
+    if (!builtin_reductions[type_id][op_id - MPIMGR_SUM].compare_exchange_strong(none, kept)) delete kept;
   }
   return made;
 }

@@ -15,15 +15,17 @@ struct Reduction {
 };
 
 // Pairs of built-ins that have been used since MPI started.
-extern std::array<std::array<std::atomic<const Reduction*>, builtin_op_limit>, builtin_type_limit>
+extern std::array<std::array<std::atomic<const Reduction*>, builtin_op_limit - MPIMGR_SUM>,
+                  builtin_type_limit>
     builtin_reductions;
 
 Reduction make_reduction(mpimgr_type type, mpimgr_op op);
 
 // Validates both ids and their fit; needs MPI running. A pair of built-ins takes no lock after its first use.
 inline Reduction find_reduction(mpimgr_type type, mpimgr_op op) {
-  if (type > 0 && type < builtin_type_limit && op > 0 && op < builtin_op_limit) [[likely]] {
-    if (const Reduction* known = builtin_reductions[type][op].load(std::memory_order_acquire)) [[likely]] {
+  if (type > 0 && type < builtin_type_limit && op >= MPIMGR_SUM && op < builtin_op_limit) [[likely]] {
+    if (const Reduction* known = builtin_reductions[type][op - MPIMGR_SUM].load(std::memory_order_acquire))
+        [[likely]] {
       return {{TypeRef(), known->type.get()}, {OpRef(), known->op.get()}, known->datatype, known->mpi_op};
     }
   }

@@ -102,14 +102,6 @@ Csr::Csr(int64_t rows, int64_t cols, int64_t entries, CsrFormat format) {
   point_at(owned_offsets_.data(), owned_columns_.data(), owned_values_.data());
 }
 
-Csr::Csr(int64_t rows, int64_t cols, Bytes offsets, Bytes columns, Bytes values, CsrFormat format)
-    : owned_offsets_(std::move(offsets)),
-      owned_columns_(std::move(columns)),
-      owned_values_(std::move(values)) {
-  describe(rows, cols, owned_columns_.size() / index_size(format.index_type), format);
-  point_at(owned_offsets_.data(), owned_columns_.data(), owned_values_.data());
-}
-
 Csr Csr::borrow(int64_t rows, int64_t cols, int64_t entries, const void* offsets, const void* columns,
                 const void* values, CsrFormat format) {
   Csr csr;

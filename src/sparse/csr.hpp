@@ -40,8 +40,6 @@ class Csr {
   Csr() = default;
   // Owns arrays that are not initialised.
   Csr(int64_t rows, int64_t cols, int64_t entries, CsrFormat format);
-  // Takes over arrays. The entries are as many as `columns` holds.
-  Csr(int64_t rows, int64_t cols, Bytes offsets, Bytes columns, Bytes values, CsrFormat format);
   // The arrays must outlive the result. Those of no length may be null, and so may the offsets of no rows.
   static Csr borrow(int64_t rows, int64_t cols, int64_t entries, const void* offsets, const void* columns,
                     const void* values, CsrFormat format);

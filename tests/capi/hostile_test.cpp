@@ -273,6 +273,13 @@ TEST_F(Hostile, NegativeAndHugeNumbersAreRefused) {
                                    "partition_uniform size huge", "type_struct extent huge"}));
 }
 
+TEST_F(Hostile, ATypeIsNeverTakenForAnOp) {
+  for (int32_t id = -1; id < 1000; ++id) {
+    const char* name = nullptr;
+    EXPECT_FALSE(mpimgr_type_name(id, &name) == MPIMGR_OK && mpimgr_op_name(id, &name) == MPIMGR_OK) << id;
+  }
+}
+
 TEST_F(Hostile, NullPointersAndSeededMixturesDoNoHarm) {
   for_parameters([&](const Entry& entry, const Parameter& parameter, size_t i) {
     if (parameter.pointer) attempt(entry, [&](Scene&, Words& words) { words[i] = 0; });

@@ -62,6 +62,7 @@ TEST_F(Cpp, RequestsOwnWhatTheyAreHanded) {
 TEST_F(Cpp, WaitAnyAndWaitAllCompleteBorrowingRequests) {
   Ints got(3, -1);
   std::vector<mpimgr::Request> requests;
+  requests.reserve(3);
   for (int tag = 0; tag < 2; ++tag) requests.push_back(world.irecv(got[tag], previous, tag));
   world.send(rank, next, 1);
   EXPECT_EQ(mpimgr::wait_any(requests), 1);

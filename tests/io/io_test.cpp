@@ -157,7 +157,7 @@ TEST(Reader, ProgressRisesToTheFileSize) {
   for (int k = 0; k < 200000; ++k) content += "1 1 1\n";
   const Scratch scratch;
   std::vector<int64_t> left;
-  const auto note = [](void* context, int64_t done, int64_t total) {
+  const auto note = [](int64_t done, int64_t total, void* context) {
     static_cast<std::vector<int64_t>*>(context)->push_back(total - done);
   };
   EXPECT_EQ(read_csr(scratch.file(content).c_str(), {}, {note, &left}, 1).values<double>()[0], 200000);

@@ -60,7 +60,7 @@ void check_ops(mpimgr_comm* world, int rank, int size, mpimgr_type type, const s
     T mine[count], scalars[count], whole[count], before[count];
     for (int i = 0; i < count; ++i) mine[i] = operand<T>(rank, i);
     const mpimgr_status status = mpimgr_allreduce(world, mine, scalars, count, type, op);
-    if (op != MPIMGR_REPLACE && (op > MPIMGR_BXOR || fits[op - 1] == '-')) {
+    if (op != MPIMGR_REPLACE && (op > MPIMGR_BXOR || fits[op - MPIMGR_SUM] == '-')) {
       EXPECT_TRUE(refused(status, "does not fit the type"));
       continue;
     }

@@ -25,16 +25,16 @@ class Status(IntEnum):
 
 class Op(IntEnum):
     """How a reduction combines values."""
-    SUM = 1
-    PROD = 2
-    MIN = 3
-    MAX = 4
-    LAND = 5
-    LOR = 6
-    LXOR = 7
-    BAND = 8
-    BOR = 9
-    BXOR = 10
+    SUM = 101
+    PROD = 102
+    MIN = 103
+    MAX = 104
+    LAND = 105
+    LOR = 106
+    LXOR = 107
+    BAND = 108
+    BOR = 109
+    BXOR = 110
 
 
 class Strategy(IntEnum):

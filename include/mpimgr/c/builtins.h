@@ -1,4 +1,5 @@
-/* The ids of the built-in types and reduction operations. Zero is never a valid id. */
+/* The ids of the built-in types and reduction operations. Zero is never a valid id, and no type has an op's,
+ * so swapping the two is an error. */
 #ifndef MPIMGR_C_BUILTINS_H
 #define MPIMGR_C_BUILTINS_H
 
@@ -62,18 +63,18 @@ typedef int32_t mpimgr_op;
 
 /* Ops, with the types that each fits; the integers include MPIMGR_CHAR and MPIMGR_WCHAR. An op also fits
  * arrays and strided layouts of those types, element by element. Its name is its constant's: "sum". */
-#define MPIMGR_SUM 1      /* Integers (which wrap round), reals and complex numbers. */
-#define MPIMGR_PROD 2     /* Integers (which wrap round), reals and complex numbers. */
-#define MPIMGR_MIN 3      /* Integers and reals. */
-#define MPIMGR_MAX 4      /* Integers and reals. */
-#define MPIMGR_LAND 5     /* Integers, MPIMGR_BOOL and MPIMGR_LOGICAL. */
-#define MPIMGR_LOR 6      /* Integers, MPIMGR_BOOL and MPIMGR_LOGICAL. */
-#define MPIMGR_LXOR 7     /* Integers, MPIMGR_BOOL and MPIMGR_LOGICAL. */
-#define MPIMGR_BAND 8     /* Integers and MPIMGR_BYTE. */
-#define MPIMGR_BOR 9      /* Integers and MPIMGR_BYTE. */
-#define MPIMGR_BXOR 10    /* Integers and MPIMGR_BYTE. */
-#define MPIMGR_MINLOC 11  /* The _LOC types. A tie goes to the lowest index; NaN loses to any number. */
-#define MPIMGR_MAXLOC 12  /* The _LOC types. A tie goes to the lowest index; NaN loses to any number. */
-#define MPIMGR_REPLACE 13 /* Every type. The later value, which is the higher rank's, wins. */
+#define MPIMGR_SUM 101     /* Integers (which wrap round), reals and complex numbers. */
+#define MPIMGR_PROD 102    /* Integers (which wrap round), reals and complex numbers. */
+#define MPIMGR_MIN 103     /* Integers and reals. */
+#define MPIMGR_MAX 104     /* Integers and reals. */
+#define MPIMGR_LAND 105    /* Integers, MPIMGR_BOOL and MPIMGR_LOGICAL. */
+#define MPIMGR_LOR 106     /* Integers, MPIMGR_BOOL and MPIMGR_LOGICAL. */
+#define MPIMGR_LXOR 107    /* Integers, MPIMGR_BOOL and MPIMGR_LOGICAL. */
+#define MPIMGR_BAND 108    /* Integers and MPIMGR_BYTE. */
+#define MPIMGR_BOR 109     /* Integers and MPIMGR_BYTE. */
+#define MPIMGR_BXOR 110    /* Integers and MPIMGR_BYTE. */
+#define MPIMGR_MINLOC 111  /* The _LOC types. A tie goes to the lowest index; NaN loses to any number. */
+#define MPIMGR_MAXLOC 112  /* The _LOC types. A tie goes to the lowest index; NaN loses to any number. */
+#define MPIMGR_REPLACE 113 /* Every type. The later value, which is the higher rank's, wins. */
 
 #endif

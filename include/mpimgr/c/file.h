@@ -38,7 +38,7 @@ typedef struct mpimgr_file_info {
 
 /* Hears that all ranks together have read `done` of the file's `total` bytes. It runs on the calling thread,
  * every few megabytes and last with done == total, and may make no collective call. */
-typedef void (*mpimgr_progress_function)(void* context, int64_t done, int64_t total);
+typedef void (*mpimgr_progress_function)(int64_t done, int64_t total, void* context);
 
 /* These may differ between ranks. */
 typedef struct mpimgr_read_options {

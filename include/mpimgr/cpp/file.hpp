@@ -28,7 +28,7 @@ class ReadOptions {
       : progress_(std::move(progress)) {
     if (!progress_) return;
     options_.progress_context = this;
-    options_.progress = [](void* self, int64_t done, int64_t total) {
+    options_.progress = [](int64_t done, int64_t total, void* self) {
       static_cast<ReadOptions*>(self)->progress_(done, total);
     };
   }

@@ -46,19 +46,19 @@
 #define MPIMGR_LONG_DOUBLE_LOC 46
 #define MPIMGR_CHAR_LOC 48
 #define MPIMGR_WCHAR_LOC 49
-#define MPIMGR_SUM 1
-#define MPIMGR_PROD 2
-#define MPIMGR_MIN 3
-#define MPIMGR_MAX 4
-#define MPIMGR_LAND 5
-#define MPIMGR_LOR 6
-#define MPIMGR_LXOR 7
-#define MPIMGR_BAND 8
-#define MPIMGR_BOR 9
-#define MPIMGR_BXOR 10
-#define MPIMGR_MINLOC 11
-#define MPIMGR_MAXLOC 12
-#define MPIMGR_REPLACE 13
+#define MPIMGR_SUM 101
+#define MPIMGR_PROD 102
+#define MPIMGR_MIN 103
+#define MPIMGR_MAX 104
+#define MPIMGR_LAND 105
+#define MPIMGR_LOR 106
+#define MPIMGR_LXOR 107
+#define MPIMGR_BAND 108
+#define MPIMGR_BOR 109
+#define MPIMGR_BXOR 110
+#define MPIMGR_MINLOC 111
+#define MPIMGR_MAXLOC 112
+#define MPIMGR_REPLACE 113
 #define MPIMGR_NO_RANK (-2)
 #define MPIMGR_NO_COLOR (-1)
 #define MPIMGR_COMM_IDENTICAL 1
@@ -117,7 +117,7 @@ typedef struct mpimgr_partition mpimgr_partition;
 typedef struct mpimgr_request mpimgr_request;
 typedef int32_t mpimgr_status;
 typedef mpimgr_status (*mpimgr_allocate_function)(int64_t count, void** data, void* context);
-typedef void (*mpimgr_progress_function)(void* context, int64_t done, int64_t total);
+typedef void (*mpimgr_progress_function)(int64_t done, int64_t total, void* context);
 typedef void (*mpimgr_op_function)(const void* in, void* inout, int64_t count, mpimgr_type type,
                                    void* context);
 typedef void (*mpimgr_op_release)(void* context);
