@@ -10,6 +10,7 @@
 
 #include "base/buffer.hpp"
 #include "base/function_ref.hpp"
+#include "comm/tally.hpp"
 #include "registry/mpi_error.hpp"
 
 namespace mpimgr::core {
@@ -61,14 +62,6 @@ struct Nodes {
 // Collective. It also tells the thread count how many ranks share this node.
 Nodes nodes_of(MPI_Comm comm);
 
-// What the ranks sum to compare a collective call.
-struct Tally {
-  std::uint64_t hash = 0;       // Of the call. If all agree, the sum is the size times this rank's.
-  std::uint64_t balance = 0;    // Hashes of the counts sent, less those of the counts expected.
-  std::uint64_t gone = 0;       // One from a rank that will make no more calls,
-  std::uint64_t gone_rank = 0;  // and its rank.
-};
-
 // Always held by a shared_ptr, so that matrices, plans and requests can outlive the handle.
 class Comm : public std::enable_shared_from_this<Comm> {
  public:
@@ -103,7 +96,7 @@ class Comm : public std::enable_shared_from_this<Comm> {
   int64_t collectives = 0;  // Counted while checking is on.
   int64_t broken_at = 0;    // The collective that left the ranks out of step, or zero.
   int64_t channels = 0;     // Made so far.
-  Tally tally;              // Of the blocking call being compared.
+  TallyRound tally;         // Of the blocking call being compared.
   Buffer<int64_t> layouts;  // Scratch for the v forms.
 
   std::mutex copying;  // Keeps two threads' messages to this rank itself apart.

@@ -7,30 +7,21 @@
 namespace mpimgr::core {
 namespace {
 
-MPI_Request post_tally(Tally& tally, MPI_Comm internal) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, &tally, sizeof tally / sizeof tally.hash, MPI_UINT64_T, MPI_SUM,
-                           internal, &request));
-  return request;
-}
-
 // Answers every comparison until all ranks have gone, so that none is left without a partner.
 struct Farewell : Lingering {
   Farewell(MPI_Comm internal, const Comm& comm) : internal(internal), rank(comm.rank()), size(comm.size()) {}
 
   bool settle() override {
-    if (!test_all({&request, 1})) return false;
-    if (tally.gone == size) return true;
-    tally = {.gone = 1, .gone_rank = rank};
-    request = post_tally(tally, internal);
+    if (!tally.test()) return false;
+    if (tally.sum().gone == size) return true;
+    tally.post({.gone = 1, .gone_rank = rank}, internal, static_cast<int>(rank), static_cast<int>(size));
     return false;
   }
 
   MPI_Comm internal;
   std::uint64_t rank, size;
   OwnedComm kept;
-  Tally tally;
-  MPI_Request request = MPI_REQUEST_NULL;
+  TallyRound tally;
 };
 
 // Keeps memory that MPI may use for as long as it runs.
@@ -89,15 +80,15 @@ Gate::Gate(Comm& comm, const char* call, Describe describe, Arguments& arguments
     arguments_ = nullptr;
   }
   number_ = ++comm.collectives;
-  tally_ = {.hash = hash_, .balance = status_ == MPIMGR_OK ? arguments.balance(comm) : 0};
-  request_ = post_tally(tally_, comm.internal());
+  tally_.post({.hash = hash_, .balance = status_ == MPIMGR_OK ? arguments.balance(comm) : 0}, comm.internal(),
+              comm.rank(), comm.size());
 }
 
 void Gate::pass(Comm& comm, const char* call, Describe describe, Arguments& arguments) {
   Gate gate(comm, call, describe, arguments, true);
   gate.wait();
   if (comm.switches().timeout > 0) gate.meet_again();
-  if (comm.tally.balance == 0) return;
+  if (comm.tally.sum().balance == 0) return;
   const std::string surprise = arguments.find_imbalance(comm);
   together(comm, [&] {
     if (!surprise.empty()) fail(MPIMGR_ERR_MISMATCH, gate.heading(comm.name()), "in ", call, ", ", surprise);
@@ -148,17 +139,17 @@ void Gate::post(Payload payload) {
 
 bool Gate::tallied() {
   if (counted_) return true;
-  if (!test_all({&request_, 1})) return false;
+  if (!tally_.test()) return false;
   counted_ = true;
-  agreed_ = status_ == MPIMGR_OK && tally_.hash == hash_ * comm_.size();
-  if (tally_.gone != 0) {
+  agreed_ = status_ == MPIMGR_OK && tally_.sum().hash == hash_ * comm_.size();
+  if (tally_.sum().gone != 0) {
     finished_ = true;
     comm_.broken_at = number_;
     word();
     fail(MPIMGR_ERR_MISMATCH, heading(comm_.name()), status_ == MPIMGR_OK ? text_ : call_,
          " was called, but ",
-         tally_.gone == 1 ? core::text("rank ", tally_.gone_rank, " has")
-                          : core::text(tally_.gone, " ranks have"),
+         tally_.sum().gone == 1 ? core::text("rank ", tally_.sum().gone_rank, " has")
+                                : core::text(tally_.sum().gone, " ranks have"),
          " freed the communicator or finalized");
   }
   if (!agreed_ && posted_ == nullptr) post({});
@@ -202,7 +193,7 @@ bool Gate::poll(Consume consume) {
 }
 
 bool Gate::settle() {
-  if (comm_.broken_at != 0) return test_all({&request_, 1});
+  if (comm_.broken_at != 0) return tally_.test() && test_all({&request_, 1});
   return tallied() && poll(ignored);
 }
 

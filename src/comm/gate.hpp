@@ -1,6 +1,6 @@
 // The comparison that precedes each collective while checking is on.
 //
-// The ranks sum a Tally by a nonblocking allreduce, which is all that a correct blocking call costs. If it
+// The ranks sum a Tally without blocking, which is all that a correct blocking call costs. If it
 // shows a difference, each rank sends every other a statement of what it called.
 //
 // A nonblocking call cannot go to MPI before it is known to match, and cannot wait to find out: its rank may
@@ -74,9 +74,9 @@ class Gate : public Lingering {
   mpimgr_status status_ = MPIMGR_OK;
   std::string text_;  // The call, or why it failed.
 
-  Tally own_tally_;
-  Tally& tally_;
-  MPI_Request request_ = MPI_REQUEST_NULL;  // The allreduce, and then each receive in turn.
+  TallyRound own_tally_;
+  TallyRound& tally_;
+  MPI_Request request_ = MPI_REQUEST_NULL;  // Each receive in turn.
   bool counted_ = false, agreed_ = false, finished_ = false;
   std::shared_ptr<InFlight> posted_;
 

@@ -14,6 +14,7 @@ core_sources += files(
   'profile.cpp',
   'profile_text.cpp',
   'request.cpp',
+  'tally.cpp',
   'together.cpp',
   'transfer.cpp',
   'validate.cpp',

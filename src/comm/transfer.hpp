@@ -20,7 +20,7 @@ extern bool threads_share_mpi;
 // Tags on a communicator's internal context. The fixed ones come first; gates have the rest of the lower half
 // of MPI's range, and channels the upper half.
 namespace tags {
-constexpr int block = 0, copy = 1, announcement = 2, roll_call = 3, fixed = 4;
+constexpr int block = 0, copy = 1, announcement = 2, roll_call = 3, tally = 4, fixed = 5;
 inline int gate(int64_t number) { return fixed + static_cast<int>(number % (tag_limit / 2 - fixed)); }
 inline int channel(int64_t number) { return tag_limit - static_cast<int>(number % (tag_limit / 2)); }
 }  // namespace tags
