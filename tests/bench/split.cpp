@@ -13,7 +13,8 @@ using Complex = std::complex<double>;
 void split() {
   const auto spin = mpimgr::Csr<Complex>::generate("spin", 19);
   const auto columns = std::as_bytes(spin.columns()), values = std::as_bytes(spin.values());
-  for (const int32_t parts : {2, 16}) {
+  // 2 comes twice: in a virtual machine, the first series may pay for the host to back fresh huge pages.
+  for (const int32_t parts : {2, 16, 2}) {
     const auto cuts = mpimgr::Partition::uniform(spin.rows(), parts);
     std::unique_ptr<std::byte[]> fresh;
     mpimgr::Blocks<Complex> blocks;
