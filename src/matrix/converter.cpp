@@ -4,7 +4,6 @@
 
 #include "base/scalar.hpp"
 #include "base/threads.hpp"
-#include "matrix/ghost_numbers.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -223,9 +222,10 @@ Share Converter::finish() && {
     owned[i] = std::move(band.owned);
     ghost_bits[i] = std::move(band.ghost_bits);
   });
+  numbers.compact();
   return {traits_.type,
           owned_,
-          std::move(numbers).take_columns(),
+          std::move(numbers),
           LocalMatrix(traits_, std::move(owned)),
           LocalMatrix(ghost_traits, std::move(ghost)),
           std::move(ghost_bits)};

@@ -3,6 +3,7 @@
 #include <list>
 #include <numeric>
 
+#include "base/scalar.hpp"
 #include "comm/typed.hpp"
 #include "registry/elements.hpp"
 
@@ -32,9 +33,18 @@ void Exchange::Side::add(int32_t rank, std::span<const int64_t> elements) {
   const bool run =
       std::ranges::adjacent_find(elements, [](int64_t a, int64_t b) { return b != a + 1; }) == elements.end();
   const int64_t count = std::ssize(elements);
-  links.push_back({rank, run, run ? elements.front() : indices.size(), count, linked});
-  if (!run) std::ranges::copy(elements, indices.extend(count));
+  with_index_type(index_type(), [&]<class I>(I) {
+    links.push_back({rank, run, run ? elements.front() : indices.size() / int64_t{sizeof(I)}, count, linked});
+    if (!run) std::ranges::copy(elements, reinterpret_cast<I*>(indices.extend(count * sizeof(I))));
+  });
   linked += count;
+}
+
+template <class F>
+void Exchange::Side::with_indices(const Link& link, F body) const {
+  with_index_type(index_type(), [&]<class I>(I) {
+    body(std::span(reinterpret_cast<const I*>(indices.data()) + link.first, link.count));
+  });
 }
 
 Exchange::Exchange(Comm& comm, const Partition& owners, std::span<const int64_t> ghosts, int64_t element_size,
@@ -157,7 +167,7 @@ void Exchange::pack(const Side& side, const Link& link, const void* array, std::
     if (link.run) {
       core::pack(*type_, from + link.first * type_->extent, link.count, packed);
     } else {
-      pack_indexed(*type_, from, std::span(&side.indices[link.first], link.count), packed);
+      side.with_indices(link, [&](auto indices) { pack_indexed(*type_, from, indices, packed); });
     }
   }
 }
@@ -167,9 +177,10 @@ void Exchange::unpack(const Side& side, const Link& link, const std::byte* packe
   for (int64_t vector = 0; vector < vectors_; ++vector, packed += link.count * type.size) {
     std::byte* to = static_cast<std::byte*>(target_) + vector * side.length * type.extent;
     if (!link.run) {
-      const std::span indices(&side.indices[link.first], link.count);
-      op_ == nullptr ? unpack_indexed(type, packed, indices, to)
-                     : combine_indexed(type, *op_, packed, indices, to);
+      side.with_indices(link, [&](auto indices) {
+        op_ == nullptr ? unpack_indexed(type, packed, indices, to)
+                       : combine_indexed(type, *op_, packed, indices, to);
+      });
     } else if (op_ == nullptr) {
       core::unpack(type, packed, link.count, to + link.first * type.extent);
     } else {

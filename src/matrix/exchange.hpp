@@ -55,11 +55,14 @@ class Exchange {
     int64_t place;  // Where they start in Side::buffer, in elements.
   };
   struct Side {
+    mpimgr_type index_type() const { return length <= INT32_MAX ? MPIMGR_INT32 : MPIMGR_INT64; }
+    template <class F>
+    void with_indices(const Link& link, F body) const;
     void add(int32_t rank, std::span<const int64_t> elements);
     int64_t bytes() const { return std::ssize(links) * sizeof(Link) + indices.bytes() + buffer.bytes(); }
 
     std::vector<Link> links;  // By rising rank.
-    Buffer<int64_t> indices;
+    Bytes indices;            // Of index_type().
     Bytes buffer;
     int64_t length = 0, linked = 0;  // The array's elements, and the links' together.
   };

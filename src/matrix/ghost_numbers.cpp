@@ -33,23 +33,38 @@ GhostNumbers::GhostNumbers(const std::vector<std::span<const int64_t>>& lists) :
         words_[at / 32].bits |= 1U << at % 32;
       }
     }
-    for (int64_t w = 0; w < words; ++w) {
-      words_[w].before = count();
-      for (uint32_t bits = words_[w].bits; bits != 0; bits &= bits - 1) {
-        distinct_.push_back(least_ + 32 * w + std::countr_zero(bits));
-      }
+    for (Word& word : words_) {
+      word.before = count();
+      count_ += count_bits(word.bits);
     }
   } else {
     distinct_.reserve(entries);
     for (const auto list : lists) std::ranges::copy(list, distinct_.extend(std::ssize(list)));
     std::ranges::sort(distinct_);
     distinct_.resize(std::unique(distinct_.begin(), distinct_.end()) - distinct_.begin());
+    distinct_.shrink_to_fit();
+    count_ = distinct_.size();
   }
-  distinct_.shrink_to_fit();
-  if (distinct_.size() > INT32_MAX) {
-    fail(MPIMGR_ERR_UNSUPPORTED, "one rank's entries use ", distinct_.size(),
+  if (count_ > INT32_MAX) {
+    fail(MPIMGR_ERR_UNSUPPORTED, "one rank's entries use ", count_,
          " columns of other ranks, but the limit is ", INT32_MAX, "; use more ranks");
   }
+}
+
+Buffer<int64_t> GhostNumbers::columns() const {
+  Buffer<int64_t> all(count_);
+  int64_t* next = std::ranges::copy(distinct_, all.begin()).out;
+  for (int64_t w = 0; w < words_.size(); ++w) {
+    for (uint32_t bits = words_[w].bits; bits != 0; bits &= bits - 1)
+      *next++ = least_ + 32 * w + std::countr_zero(bits);
+  }
+  return all;
+}
+
+void GhostNumbers::compact() {
+  if (words_.size() <= count_) return;
+  distinct_ = columns();
+  words_ = {};
 }
 
 void GhostNumbers::number(std::span<const int64_t> columns, int32_t* numbers) const {

@@ -11,12 +11,17 @@ namespace mpimgr::core {
 
 class GhostNumbers {
  public:
+  GhostNumbers() = default;
   // MPIMGR_ERR_UNSUPPORTED if there are more distinct columns than 32 bits can number.
   explicit GhostNumbers(const std::vector<std::span<const int64_t>>& lists);
 
-  int32_t count() const { return static_cast<int32_t>(distinct_.size()); }
+  int32_t count() const { return static_cast<int32_t>(count_); }
   void number(std::span<const int64_t> columns, int32_t* numbers) const;
-  Buffer<int64_t> take_columns() && { return std::move(distinct_); }
+  // The column of each number.
+  Buffer<int64_t> columns() const;
+  // Keeps the smaller of the two forms, though the bitmap is the faster.
+  void compact();
+  int64_t bytes() const { return words_.bytes() + distinct_.bytes(); }
 
  private:
   struct Word {
@@ -24,7 +29,8 @@ class GhostNumbers {
     int32_t before;  // The ghosts in earlier words.
   };
 
-  int64_t least_ = 0;
+  int64_t least_ = 0, count_ = 0;
+  // One of these is empty.
   Buffer<Word> words_;
   Buffer<int64_t> distinct_;
 };

@@ -51,7 +51,9 @@ std::shared_ptr<Matrix> Matrix::make(Comm& comm, const Layout& layout, Share sha
                                      bool reproducible) {
   const int64_t size = value_size(share.type);
   Matrix matrix;
-  matrix.columns_ = Exchange(comm, layout.cols, share.ghost_columns, size);
+  Buffer<int64_t> ghosts;
+  together(comm, [&] { ghosts = share.ghost_numbers.columns(); });
+  matrix.columns_ = Exchange(comm, layout.cols, ghosts, size);
   if (layout.grid_cols > 1) matrix.rows_.emplace(comm, layout.rows, held, size);
   matrix.serial_ = comm.channels;
 

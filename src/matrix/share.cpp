@@ -47,7 +47,7 @@ void split_values(const Stored<uint64_t>& bits, int64_t count, int64_t size, con
 }  // namespace
 
 int64_t Share::bytes() const {
-  int64_t total = owned.bytes() + ghost.bytes() + ghost_columns.bytes();
+  int64_t total = owned.bytes() + ghost.bytes() + ghost_numbers.bytes();
   for (const auto& bits : ghost_bits) total += bits.bytes();
   return total;
 }
@@ -67,6 +67,7 @@ std::string Share::describe(std::map<std::string, int64_t> by_name) const {
 
 void Share::for_each_band(FunctionRef<void(const Entries&)> visit) const {
   const int64_t size = value_size(type);
+  const Buffer<int64_t> ghost_columns = ghost_numbers.columns();
   Half own, other;
   Buffer<int64_t> offsets(band_rows + 1), columns;
   Bytes values, scratch;

@@ -5,6 +5,7 @@
 
 #include "base/function_ref.hpp"
 #include "kernels/local_matrix.hpp"
+#include "matrix/ghost_numbers.hpp"
 #include "sparse/layout.hpp"
 
 namespace mpimgr::core {
@@ -47,7 +48,7 @@ struct Share {
 
   mpimgr_type type = 0;
   OwnedColumns owned_columns;
-  Buffer<int64_t> ghost_columns;
+  GhostNumbers ghost_numbers;
   LocalMatrix owned, ghost;
   // For each band, a bit for each entry in CSR order: set for a ghost. Empty unless both halves have entries.
   std::vector<Stored<uint64_t>> ghost_bits;

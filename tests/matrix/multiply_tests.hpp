@@ -54,7 +54,7 @@ TEST_F(Matrices, LargeOnesAreRightAndNoLargerThanCsr) {
     Matrix a = Matrix::scatter(world, csr, last);
     EXPECT_LT(largest_difference(a, x, y), 1e-10);
     const mpimgr::MatrixInfo info = a.info();
-    EXPECT_LE(info.bytes, 1.25 * (12 * info.local_entries + 4 * info.local_rows) + 48 * info.volume);
+    EXPECT_LE(info.bytes, 1.25 * (12 * info.local_entries + 4 * info.local_rows) + 32 * info.volume);
 
     // Values that all differ, and then only two.
     const int64_t first = csr.offsets()[a.partition(Side::rows).start(world.rank())];
