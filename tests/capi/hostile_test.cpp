@@ -167,6 +167,7 @@ class Scene {
                                                  {"value_type", MPIMGR_FLOAT64},
                                                  {"element", MPIMGR_FLOAT64},
                                                  {"index_type", MPIMGR_INT64},
+                                                 {"op", MPIMGR_SUM},
                                                  {"source", MPIMGR_NO_RANK},
                                                  {"destination", MPIMGR_NO_RANK},
                                                  {"extent", 8},
