@@ -74,7 +74,7 @@ contains
     type(attempt), intent(inout) :: it
     type(receiver), intent(inout), target :: to
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(c_ptr) :: unused
     if (it%ready() .and. .not. to%called) then
       if (allocate_room(0_int64, unused, c_loc(to)) /= MPIMGR_OK) call it%fail('out of memory', MPIMGR_ERR_MEMORY)
@@ -121,7 +121,7 @@ contains
     type(c_envelope), intent(out), optional :: envelope
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(receiver), target :: to
     type(array) :: s
@@ -158,7 +158,7 @@ contains
     class(any_room), intent(inout), target :: room
     integer(int32), intent(in), optional :: root
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(receiver), target :: to
     type(array) :: s
@@ -180,7 +180,7 @@ contains
     integer(int32), intent(in), optional :: root
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(receiver), target :: to
     type(array) :: s
@@ -202,7 +202,7 @@ contains
     integer(int32), intent(in), optional :: root
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(receiver), target :: to
     type(array) :: s
@@ -227,7 +227,7 @@ contains
     integer(int64), allocatable, intent(out), optional :: counts(:)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(receiver), target :: to
     type(array) :: s
@@ -250,7 +250,7 @@ contains
     integer(int64), allocatable, intent(out), optional :: counts(:)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(receiver), target :: to
     type(array) :: s
@@ -276,7 +276,7 @@ contains
     type(*), intent(in), target, optional :: send_displacements(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(receiver), target :: to
     type(array) :: s
@@ -306,7 +306,7 @@ contains
     integer(int64), allocatable, intent(out), optional :: recv_counts(:)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(receiver), target :: to
     type(array) :: s
@@ -369,7 +369,7 @@ contains
     type(c_ptr) :: buffer, address
     integer(int64) :: length
     it = attempt('mpimgr_concatenate')
-    s = it%reads(text, 'text')
+    s = it%borrows(text, 'text')
     joined = ''
     it%status = c_concatenate(comm%handle, s%address, s%count, buffer)
     if (it%ready()) then

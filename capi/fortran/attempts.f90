@@ -68,6 +68,10 @@ contains
     type(mpimgr_op), intent(in), optional :: op
     type(layout) :: found
     call describe(x, found)
+    if (found%element_bytes < 0) then
+      call it%fail(trim(a%name) // ' is a single string, but this call takes strings in an array, such as [text]')
+      return
+    end if
     call measure(it, found, a, type, op)
     if (found%contiguous /= 0 .or. a%count == 0) return
     a%address = copy(x, a%bytes, written, it%copies)
@@ -76,8 +80,8 @@ contains
     a = array()
   end subroutine
 
-  ! An array that C keeps after the call. It is class(*) because gfortran 12 would pass a section such as
-  ! particles%mass to type(*) as a temporary, which looks contiguous and is gone once the call returns.
+  ! A scalar, or an array that C keeps after the call. It is class(*) because gfortran 12 would pass a section
+  ! such as particles%mass to type(*) as a temporary, which looks contiguous and is gone once the call returns.
   type(array) function borrows(it, x, name, type, op) result(a)
     class(attempt), intent(inout) :: it
     class(*), intent(in), target, optional :: x(..)
@@ -89,7 +93,7 @@ contains
     if (.not. present(x)) return
     found = polymorphic_layout(x)
     if (found%element_bytes < 0) then
-      call it%fail(name // ' is an array of strings with more than two dimensions, which cannot be borrowed')
+      call it%fail(name // ' holds strings in more than two dimensions, or of a wide kind')
       return
     end if
     call measure(it, found, a, type, op)
@@ -321,10 +325,12 @@ contains
     agreed = it%ready()
   end function
 
+  ! A procedure with a type(*) argument declares errmsg as class(*). Given strings there, gfortran 12 passes their
+  ! length in the place where that of a character(*) errmsg belongs.
   subroutine finish(it, stat, errmsg)
     class(attempt), intent(inout) :: it
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     if (c_associated(it%copies)) call release(it%copies, flag(it%ready()))
     if (allocated(it%fault)) then
       call report_text(it%status, it%fault, stat, errmsg)

@@ -1,5 +1,5 @@
 ! Blocking collectives in which every rank has an equal share, and exact sums. c/collective.h and c/exact.h
-! have the contracts. A root is rank 0 by default.
+! have the contracts. A root is rank 0 by default. shapes.f90 has bcast and same_on_all_ranks.
 module mpimgr_f_collectives
   use mpimgr_f_attempts
   use mpimgr_f_builtins
@@ -15,8 +15,8 @@ module mpimgr_f_collectives
 
   type, public, extends(comm_messages) :: comm_collectives
   contains
-    procedure :: barrier, bcast, reduce, allreduce, allreduce_loc, scan => comm_scan, exscan, reduce_scatter
-    procedure :: gather, scatter, allgather, alltoall, agree, same_on_all_ranks
+    procedure :: barrier, reduce, allreduce, allreduce_loc, scan => comm_scan, exscan, reduce_scatter
+    procedure :: gather, scatter, allgather, alltoall, agree
     procedure :: exact_sum, exact_dot, exact_allreduce
   end type
 
@@ -102,21 +102,6 @@ contains
     call report(c_barrier(comm%handle), stat, errmsg)
   end subroutine
 
-  subroutine bcast(comm, data, root, type, stat, errmsg)
-    class(comm_collectives), intent(in) :: comm
-    type(*), intent(inout), target :: data(..)
-    integer(int32), intent(in), optional :: root
-    type(mpimgr_type), intent(in), optional :: type
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(attempt) :: it
-    type(array) :: d
-    it = attempt('mpimgr_bcast')
-    d = it%writes(data, 'data', type)
-    if (it%ready_for(comm%handle)) it%status = c_bcast(comm%handle, d%address, d%count, d%type, or_else(root, 0))
-    call it%finish(stat, errmsg)
-  end subroutine
-
   ! The root's `data` becomes the combination of all ranks' `from`, or else of their `data`.
   subroutine reduce(comm, data, op, root, from, type, stat, errmsg)
     class(comm_collectives), intent(in) :: comm
@@ -126,7 +111,7 @@ contains
     type(*), intent(in), target, optional :: from(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, d
     it = attempt('mpimgr_reduce')
@@ -148,7 +133,7 @@ contains
     type(*), intent(in), target, optional :: from(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, d
     it%name = name
@@ -167,7 +152,7 @@ contains
     type(*), intent(in), target, optional :: from(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     call combine('mpimgr_allreduce', c_allreduce, comm, data, op, from, type, stat, errmsg)
   end subroutine
 
@@ -179,7 +164,7 @@ contains
     type(*), intent(in), target, optional :: from(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     call combine('mpimgr_scan', c_scan, comm, data, op, from, type, stat, errmsg)
   end subroutine
 
@@ -191,7 +176,7 @@ contains
     type(*), intent(in), target, optional :: from(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     call combine('mpimgr_exscan', c_exscan, comm, data, op, from, type, stat, errmsg)
   end subroutine
 
@@ -202,7 +187,7 @@ contains
     class(*), intent(inout) :: index
     type(mpimgr_op), intent(in) :: op
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: v
     integer(int64), target :: pair(2)
@@ -238,7 +223,7 @@ contains
     type(mpimgr_op), intent(in) :: op
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     it = attempt('mpimgr_reduce_scatter')
@@ -259,7 +244,7 @@ contains
     integer(int32), intent(in), optional :: root
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     it = attempt('mpimgr_gather')
@@ -280,7 +265,7 @@ contains
     integer(int32), intent(in), optional :: root
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     it = attempt('mpimgr_scatter')
@@ -300,7 +285,7 @@ contains
     type(*), intent(inout), target :: recv(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     it = attempt('mpimgr_allgather')
@@ -318,7 +303,7 @@ contains
     type(*), intent(inout), target :: recv(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     it = attempt('mpimgr_alltoall')
@@ -341,31 +326,13 @@ contains
     call report(c_agree(comm%handle, int(status, int32), text), stat, errmsg)
   end subroutine
 
-  ! Whether all ranks hold equally many elements, and equal ones. It fails on all ranks alike.
-  logical function same_on_all_ranks(comm, data, type, stat, errmsg)
-    class(comm_collectives), intent(in) :: comm
-    type(*), intent(in), target :: data(..)
-    type(mpimgr_type), intent(in), optional :: type
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(attempt) :: it
-    type(array) :: d
-    integer(int32) :: same
-    it = attempt('mpimgr_same_on_all_ranks')
-    d = it%reads(data, 'data', type)
-    same = 0
-    if (it%agreed(comm%handle)) it%status = c_same_on_all_ranks(comm%handle, d%address, d%count, d%type, same)
-    same_on_all_ranks = same /= 0
-    call it%finish(stat, errmsg)
-  end function
-
   ! The correctly rounded sum of every rank's values, in one value of their kind.
   subroutine exact_sum(comm, values, sum, stat, errmsg)
     class(comm_collectives), intent(in) :: comm
     type(*), intent(in), target :: values(..)
     type(*), intent(inout), target :: sum(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: v, s
     it = attempt('mpimgr_exact_sum')
@@ -382,7 +349,7 @@ contains
     type(*), intent(in), target :: x(..), y(..)
     type(*), intent(inout), target :: dot(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: a, b, d
     it = attempt('mpimgr_exact_dot')
@@ -403,7 +370,7 @@ contains
     type(*), intent(inout), target :: data(..)
     type(*), intent(in), target, optional :: from(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, d
     it = attempt('mpimgr_exact_allreduce')

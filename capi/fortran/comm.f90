@@ -35,7 +35,7 @@ contains
   type(mpimgr_comm) function mpimgr_comm_from_native(native_comm, stat, errmsg) result(made)
     type(*), intent(in), target :: native_comm(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     integer(int32), pointer :: handle
     it = attempt('mpimgr_comm_from_native')

@@ -104,7 +104,7 @@ contains
     type(*), intent(in), target :: row_indices(..), col_indices(..), values(..)
     integer(int32), intent(in), optional :: index_base
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: i, j, v
     integer(int64) :: m, n

@@ -17,7 +17,7 @@ namespace {
 struct Layout {
   void* address;
   int64_t elements;  // Negative for an assumed-size array.
-  int64_t element_bytes;
+  int64_t element_bytes;  // Negative if it is not known.
   mpimgr_type type;  // Zero if no built-in type fits.
   int32_t contiguous;
 };
@@ -56,6 +56,14 @@ mpimgr_type builtin_type(CFI_type_t code) {
   return 0;
 }
 
+// gfortran 12 to 16 give a literal, a substring or an expression the wrong length, unless it is in an array.
+bool is_single_string(const CFI_cdesc_t& x) {
+#ifdef CFI_type_ucs4_char
+  if (x.type == CFI_type_ucs4_char) return x.rank == 0;
+#endif
+  return x.type == CFI_type_char && x.rank == 0;
+}
+
 // Moves the section's first `rank` dimensions to or from `packed`, and returns where that ends.
 char* move(const Copy& copy, int rank, char* section, char* packed, bool back) {
   const size_t size = copy.element_bytes;
@@ -78,7 +86,7 @@ char* move(const Copy& copy, int rank, char* section, char* packed, bool back) {
 extern "C" {
 
 void mpimgr_fortran_describe(const CFI_cdesc_t* x, Layout* out) {
-  const auto element_bytes = static_cast<int64_t>(x->elem_len);
+  const auto element_bytes = is_single_string(*x) ? -1 : static_cast<int64_t>(x->elem_len);
   *out = {x->base_addr, 1, element_bytes, builtin_type(x->type), 1};
   for (int d = 0; d < x->rank; ++d) {
     const CFI_dim_t& dimension = x->dim[d];

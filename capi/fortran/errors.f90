@@ -38,7 +38,7 @@ contains
   subroutine report(status, stat, errmsg)
     integer(int32), intent(in) :: status
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     if (present(stat)) stat = status
     if (status /= MPIMGR_OK) call report_text(status, f_text(c_last_error()), stat, errmsg)
   end subroutine
@@ -47,8 +47,13 @@ contains
     integer(int32), intent(in) :: status
     character(*), intent(in) :: message
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    if (present(errmsg)) errmsg = message
+    class(*), intent(inout), optional :: errmsg
+    if (present(errmsg)) then
+      select type (errmsg)
+      type is (character(*))
+        errmsg = message
+      end select
+    end if
     if (present(stat)) then
       stat = status
     else

@@ -25,7 +25,7 @@ contains
     type(*), intent(in), target :: ghosts(..)
     integer(int32), intent(in), optional :: index_base
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     integer(int64), allocatable :: wide(:)
     it = attempt('mpimgr_exchange_create')
@@ -91,7 +91,7 @@ contains
     type(*), intent(inout), target :: ghosts(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: o, g
     it = attempt('mpimgr_exchange_copy')
@@ -110,7 +110,7 @@ contains
     type(mpimgr_op), intent(in) :: op
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: o, g
     it = attempt('mpimgr_exchange_reduce')

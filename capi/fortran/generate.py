@@ -92,18 +92,26 @@ def interfaces(text: str) -> str:
     return module("c", ["use, intrinsic :: iso_c_binding", "implicit none"], body + ["end interface"])
 
 
-def results(template: str) -> str:
-    """Repeats what lies between '!each' and '!end' for every kind; '!each intrinsic' omits the buffer."""
-    kinds = [dict(kind=kind, element=element, shape="(:)", allocation="room%recv(count)")
+def repetitions() -> dict[str, list[dict[str, str]]]:
+    """What '!each NAME' in a template stands for."""
+    array = dict(shape="(:)", allocation="room%recv(count)", sent="type(*)", sent_shape="(..)", send="send",
+                 data="data")
+    kinds = [dict(array, kind=kind, element=element, type="MPIMGR_" + kind.upper())
              for kind, element in KINDS.items()]
-    kinds.append(dict(kind="char", element="character(:)", shape="",
-                      allocation="character(count) :: room%recv"))
-    for kind in kinds:
-        kind["type"] = "MPIMGR_" + kind["kind"].upper()
-    buffer = dict(kind="buffer", element="type(mpimgr_buffer)", shape="", type="mpimgr_type()")
-    return re.sub(r"^ *!each( intrinsic)?\n(.*?)^ *!end\n", lambda match: "".join(
-        Template(match[2]).substitute(kind) for kind in kinds + ([] if match[1] else [buffer])),
-        template, flags=re.S | re.M)
+    text = dict(kind="char", element="character(:)", type="MPIMGR_CHAR", shape="", sent="character(*)",
+                sent_shape="", send="letters(send)", data="letters(data)",
+                allocation="character(count) :: room%recv")
+    buffer = dict(array, kind="buffer", element="type(mpimgr_buffer)", shape="", type="mpimgr_type()")
+    scalar = dict(rank="0", any="class(*)", shape="", reads="borrows", writes="borrows")
+    arrays = [dict(rank=str(rank), any="type(*)", shape=f"({','.join(':' * rank)})", reads="reads",
+                   writes="writes") for rank in range(1, 16)]
+    return {"kind": [*kinds, text, buffer], "intrinsic": [*kinds, text], "rank": [scalar, *arrays]}
+
+
+def expand(template: str) -> str:
+    """Repeats what lies between '!each NAME' and '!end'."""
+    return re.sub(r"^ *!each (\w+)\n(.*?)^ *!end\n", lambda match: "".join(
+        map(Template(match[2]).substitute, repetitions()[match[1]])), template, flags=re.S | re.M)
 
 
 def main(output: Path) -> None:
@@ -111,12 +119,12 @@ def main(output: Path) -> None:
     texts = {path.name: re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.S) for path in headers}
     text = "\n".join(texts.values())
     typed = [pair for pair in constants(texts["builtins.h"]) if pair[0] != "MPIMGR_LOC"]
-    template = Path(__file__).with_name("results.f90.in")
+    templates = sorted(Path(__file__).parent.glob("*.f90.in"))
     for name, content in {"c.f90": interfaces(text), "builtins.f90": builtins(typed),
                           "constants.f90": integers([pair for pair in constants(text) if pair not in typed]),
-                          "results.f90": results(template.read_text())}.items():
+                          **{path.stem: expand(path.read_text()) for path in templates}}.items():
         (output / name).write_text(content)
-    needs = [*headers, c_api.INCLUDE / "mpimgr.h", c_api.__file__, template]
+    needs = [*headers, c_api.INCLUDE / "mpimgr.h", c_api.__file__, *templates]
     listed = " ".join(str(path).replace(" ", "\\ ") for path in needs)
     (output / "generated.d").write_text(f"{output / 'c.f90'}: {listed}\n")
 

@@ -9,6 +9,8 @@ module mpimgr_f_layouts
   private
   public :: copy, describe, layout, opaque_type, polymorphic_layout, release
 
+  integer, parameter :: wide_kind = max(selected_char_kind('ISO_10646'), kind(' '))
+
   type, bind(c) :: layout
     type(c_ptr) :: address
     integer(c_int64_t) :: elements, element_bytes
@@ -50,6 +52,7 @@ contains
     builtin = builtin_of(x)
     element_bytes = storage_size(x, int64) / 8
     if (builtin == MPIMGR_CHAR%id) element_bytes = length_of(x)
+    if (builtin == 0 .and. is_a(x, char(0, wide_kind))) element_bytes = -1
     call describe_borrowed(x, element_bytes, builtin, found)
   end function
 
@@ -90,6 +93,11 @@ contains
       if (id /= 0) return
       if (same_type_as(x, sample)) id = type%id
     end subroutine
+  end function
+
+  logical function is_a(x, sample)
+    class(*), intent(in) :: x(..), sample
+    is_a = same_type_as(x, sample)
   end function
 
   ! The length of strings, which gfortran's storage_size leaves out; -1 above two dimensions.

@@ -97,7 +97,7 @@ contains
     logical, intent(in), optional :: reproducible
     type(mpimgr_partition), intent(in), optional :: row_owners, col_owners
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_options) :: options
     type(array) :: i, j, v
@@ -240,7 +240,7 @@ contains
     class(mpimgr_matrix), intent(in) :: a
     type(*), intent(in), target :: values(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: v

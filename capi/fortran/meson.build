@@ -5,9 +5,9 @@ fortran_module_dir = get_option('libdir') / 'mpimgr' / 'fortran'
 
 # In the order to compile them in. NAME.f90 holds the module mpimgr_f_NAME.
 fortran_names = ['c', 'constants', 'errors', 'ids', 'builtins', 'layouts', 'attempts', 'lifetime', 'registry',
-                 'queries', 'messages', 'collectives', 'varying', 'requests', 'allocating', 'results', 'comm',
-                 'files', 'csr', 'partitions', 'blocks', 'exchange', 'vectors', 'matrix', 'mpimgr']
-fortran_generated = ['c.f90', 'constants.f90', 'builtins.f90', 'results.f90']
+                 'queries', 'messages', 'collectives', 'varying', 'requests', 'shapes', 'allocating', 'results',
+                 'comm', 'files', 'csr', 'partitions', 'blocks', 'exchange', 'vectors', 'matrix', 'mpimgr']
+fortran_generated = ['c.f90', 'constants.f90', 'builtins.f90', 'shapes.f90', 'results.f90']
 fortran_files = []
 fortran_modules = []
 fortran_sources = files('descriptors.cpp')

@@ -1,4 +1,4 @@
-! Messages between two ranks. c/message.h has the contracts.
+! Messages between two ranks. c/message.h has the contracts, and shapes.f90 has send and recv.
 !
 ! Tags are 0 by default when sending. A receive takes any source and any tag by default.
 module mpimgr_f_messages
@@ -13,44 +13,10 @@ module mpimgr_f_messages
 
   type, public, extends(comm_queries) :: comm_messages
   contains
-    procedure :: send => comm_send, recv => comm_recv, sendrecv, probe, iprobe
+    procedure :: sendrecv, probe, iprobe
   end type
 
 contains
-
-  subroutine comm_send(comm, data, destination, tag, type, stat, errmsg)
-    class(comm_messages), intent(in) :: comm
-    type(*), intent(in), target :: data(..)
-    integer(int32), intent(in) :: destination
-    integer(int32), intent(in), optional :: tag
-    type(mpimgr_type), intent(in), optional :: type
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(attempt) :: it
-    type(array) :: d
-    it = attempt('mpimgr_send')
-    d = it%reads(data, 'data', type)
-    if (it%ready()) it%status = c_send(comm%handle, d%address, d%count, d%type, destination, or_else(tag, 0))
-    call it%finish(stat, errmsg)
-  end subroutine
-
-  ! A shorter message leaves the rest of `data` as it was; envelope%count says how much came.
-  subroutine comm_recv(comm, data, source, tag, envelope, type, stat, errmsg)
-    class(comm_messages), intent(in) :: comm
-    type(*), intent(inout), target :: data(..)
-    integer(int32), intent(in), optional :: source, tag
-    type(c_envelope), intent(out), optional :: envelope
-    type(mpimgr_type), intent(in), optional :: type
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(attempt) :: it
-    type(array) :: d
-    it = attempt('mpimgr_recv')
-    d = it%writes(data, 'data', type)
-    if (it%ready()) it%status = c_recv(comm%handle, d%address, d%count, d%type, &
-                                       or_else(source, MPIMGR_ANY_SOURCE), or_else(tag, MPIMGR_ANY_TAG), envelope)
-    call it%finish(stat, errmsg)
-  end subroutine
 
   ! A send and a receive at once. Without `send`, recv is sent and then replaced.
   subroutine sendrecv(comm, send, recv, destination, source, send_tag, recv_tag, envelope, type, stat, errmsg)
@@ -62,7 +28,7 @@ contains
     type(c_envelope), intent(out), optional :: envelope
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     it = attempt('mpimgr_sendrecv')

@@ -61,7 +61,7 @@ contains
   type(mpimgr_partition) function mpimgr_partition_from_sizes(sizes, stat, errmsg) result(made)
     type(*), intent(in), target :: sizes(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     integer(int64), allocatable :: wide(:)
     it = attempt('mpimgr_partition_from_sizes')
@@ -195,7 +195,7 @@ contains
     integer(int64), allocatable, intent(out), optional :: locals(:)
     integer(int32), intent(in), optional :: index_base
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     integer(int64), allocatable :: wide(:), found(:)
     integer :: failed

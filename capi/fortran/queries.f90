@@ -133,7 +133,7 @@ contains
     class(comm_queries), intent(in) :: comm
     type(*), intent(inout), target :: native_comm(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     integer(int32), pointer :: handle
     it = attempt('mpimgr_comm_native')

@@ -37,7 +37,7 @@ contains
   type(mpimgr_type) function mpimgr_type_of(x, stat, errmsg) result(found)
     type(*), intent(in), target :: x(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: a
     it = attempt('mpimgr_type_of')
@@ -128,7 +128,7 @@ contains
     type(*), intent(in), target :: datatype(..)
     character(*), intent(in), optional :: name
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     integer(int32), pointer :: handle
     character(kind=c_char), allocatable :: text(:)
@@ -144,7 +144,7 @@ contains
     type(mpimgr_type), intent(in) :: type
     type(*), intent(inout), target :: datatype(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     integer(int32), pointer :: handle
     it = attempt('mpimgr_type_native')
@@ -181,11 +181,11 @@ contains
     type(c_op_options), intent(out) :: options
     character(kind=c_char), allocatable, intent(out), target :: text(:)
     logical, intent(in), optional :: commutative
-    type(*), intent(in), target, optional :: identity(..)
+    class(*), intent(in), target, optional :: identity(..)
     character(*), intent(in), optional :: name
     type(mpimgr_type), intent(in), optional :: type
     type(array) :: one
-    one = it%reads(identity, 'identity', type)
+    one = it%borrows(identity, 'identity', type)
     if (present(identity)) call it%expect(one, 1_int64)
     call optional_text(name, text)
     if (allocated(text)) options%name = c_loc(text)
@@ -200,7 +200,7 @@ contains
     procedure(mpimgr_op_function) :: combine
     type(mpimgr_type), intent(in) :: type
     logical, intent(in), optional :: commutative
-    type(*), intent(in), target, optional :: identity(..)
+    class(*), intent(in), target, optional :: identity(..)
     character(*), intent(in), optional :: name
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
@@ -224,10 +224,10 @@ contains
   type(mpimgr_op) function mpimgr_op_from_native(native_op, type, identity, name, stat, errmsg) result(made)
     type(*), intent(in), target :: native_op(..)
     type(mpimgr_type), intent(in), optional :: type
-    type(*), intent(in), target, optional :: identity(..)
+    class(*), intent(in), target, optional :: identity(..)
     character(*), intent(in), optional :: name
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_op_options) :: options
     integer(int32), pointer :: handle
@@ -246,7 +246,7 @@ contains
     type(mpimgr_type), intent(in) :: type
     type(*), intent(inout), target :: datatype(..), native_op(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     integer(int32), pointer :: type_handle, op_handle
     it = attempt('mpimgr_op_native')

@@ -94,7 +94,7 @@ contains
     integer(int32), intent(in), optional :: root
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     type(shares) :: to
@@ -118,7 +118,7 @@ contains
     integer(int32), intent(in), optional :: root
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     type(shares) :: from
@@ -142,7 +142,7 @@ contains
     type(*), intent(in), target, optional :: displacements(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     type(shares) :: to
@@ -167,7 +167,7 @@ contains
     type(*), intent(in), target, optional :: send_displacements(..), recv_displacements(..)
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     type(shares) :: from, to
@@ -200,7 +200,7 @@ contains
     type(mpimgr_op), intent(in) :: op
     type(mpimgr_type), intent(in), optional :: type
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: s, r
     type(shares) :: to

@@ -84,7 +84,7 @@ contains
     type(*), intent(in), target :: x(..)
     type(*), intent(inout), target :: y(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: from, to
@@ -106,7 +106,7 @@ contains
     integer(int32), intent(in), optional :: operation
     type(*), intent(in), target, optional :: alpha(..), beta(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: from, to, scale, keep
@@ -139,7 +139,7 @@ contains
     type(*), intent(inout), target :: dot(..)
     integer(int32), intent(in), optional :: side
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: left, right, answer
@@ -160,7 +160,7 @@ contains
     type(*), intent(in), target :: x(..)
     integer(int32), intent(in), optional :: side
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: from
@@ -178,7 +178,7 @@ contains
     type(*), intent(in), target :: x(..)
     type(*), intent(inout), target :: expectation(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: from, answer
@@ -196,7 +196,7 @@ contains
     class(matrix_vectors), intent(in) :: a
     type(*), intent(inout), target :: diagonal(..)
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: to
@@ -224,7 +224,7 @@ contains
     type(*), intent(inout), target :: local(..)
     integer(int32), intent(in), optional :: side, root
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: from, to
@@ -246,7 +246,7 @@ contains
     type(*), intent(inout), target, optional :: whole(..)
     integer(int32), intent(in), optional :: side, root
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: from, to
@@ -269,7 +269,7 @@ contains
     integer(int32), intent(in), optional :: side
     procedure(mpimgr_progress_function), optional :: progress
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: to
@@ -289,7 +289,7 @@ contains
     type(*), intent(in), target :: local(..)
     integer(int32), intent(in), optional :: side
     integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(array) :: from

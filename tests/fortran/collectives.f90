@@ -200,7 +200,7 @@ contains
   contains
     subroutine assumed_size(y)
       integer, intent(inout) :: y(*)
-      call world%bcast(y, stat=stat, errmsg=message)
+      call world%allreduce(y, MPIMGR_SUM, stat=stat, errmsg=message)
     end subroutine
   end subroutine
 

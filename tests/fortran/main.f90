@@ -7,6 +7,7 @@ program main
   use registry_tests
   use result_tests
   use sparse_tests
+  use string_tests
   implicit none
   call mpimgr_init(thread_level=MPIMGR_THREAD_FUNNELED)
   call set_world(mpimgr_comm_world())
@@ -14,6 +15,7 @@ program main
   call test_collectives()
   call test_messages()
   call test_results()
+  call test_strings()
   call test_registry()
   call test_sparse()
   call world%free()

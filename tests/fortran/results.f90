@@ -8,7 +8,6 @@ contains
 
   subroutine test_results()
     call arrays_take_the_size_of_what_arrives()
-    call strings_take_the_length_of_what_arrives()
     call derived_types_arrive_in_a_buffer()
     call one_ranks_fault_is_everyones()
   end subroutine
@@ -39,22 +38,6 @@ contains
     call check(size(waves) == 2 .and. waves(2) == (3, 4), 'bcast_alloc')
     call world%sendrecv_alloc(spread(.true., 1, me), flags, right, left)
     call check(size(flags) == left .and. all(flags), 'sendrecv_alloc')
-  end subroutine
-
-  subroutine strings_take_the_length_of_what_arrives()
-    character(:), allocatable :: text
-    type(mpimgr_request) :: request
-    character(9), asynchronous :: note
-    if (me == last) text = 'input deck '
-    call world%bcast_alloc(text, last)
-    call check(text // '|' == 'input deck |', 'bcast_alloc of a string')
-    note = 'some text'
-    request = world%isend(note(:me + 1), right, 5)
-    call world%recv_alloc(text, left, 5)
-    call request%wait()
-    call check(len(text) == left + 1 .and. text == note(:left + 1), 'recv_alloc of a string')
-    text = world%concatenate(repeat(achar(65 + me), me))
-    call check(len(text) == ranks * last / 2 .and. same(iachar(transfer(text, ['a'])), 65 + staircase()), 'concatenate')
   end subroutine
 
   subroutine derived_types_arrive_in_a_buffer()

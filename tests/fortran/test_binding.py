@@ -64,6 +64,14 @@ def test_every_struct_has_the_layout_that_it_has_in_c(tmp_path):
     assert from_fortran(tmp_path, head, ours) == from_c(tmp_path, theirs)
 
 
+def test_no_errmsg_can_be_given_the_length_of_a_string_argument():
+    # attempts.f90 has the reason.
+    text = "".join(path.read_text() for folder in (FOLDER, SOURCE / "capi/fortran") for path in folder.glob("*.f90"))
+    with_any = [body for body in re.split(r"^  end (?:subroutine|function)", text, flags=re.M)
+                if re.search(r"^ *type\(\*\)", body, re.M)]
+    assert {kind for body in with_any for kind in re.findall(r"(\w+)\(\*\).*:: errmsg", body)} == {"class"}
+
+
 def test_only_the_fortran_library_needs_libgfortran():
     assert "libgfortran" in run("readelf", "-d", FOLDER / "libmpimgr-fortran.so").stdout
     assert "libgfortran" not in run("readelf", "-d", BUILD / "capi/libmpimgr.so").stdout
