@@ -53,7 +53,9 @@ endforeach
 
 script_env = {'MPIMGR_BUILD': meson.project_build_root(), 'MPIMGR_SOURCE': meson.project_source_root(),
               'MPIMGR_LAUNCH': launch.full_path(), 'PYTHONDONTWRITEBYTECODE': '1',
-              'PYTHONPATH': meson.current_source_dir() / 'support'}
+              'PYTHONPATH': meson.current_source_dir() / 'support', 'HWLOC_PLUGINS_PATH': '/nonexistent',
+              'UBSAN_OPTIONS': 'halt_on_error=1',
+              'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.txt'}
 foreach entry : script_tests
   test(entry['name'], python, args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', entry['script']],
        env: script_env + entry.get('env', {}), depends: [libmpimgr, yield_library, entry.get('depends', [])],

@@ -36,6 +36,7 @@ program cg
 
   error = a%norm(x - solution)
   if (world%rank() == 0) print '(i0, a, es9.2)', step, ' steps, error', error
+  deallocate (solution, x, r, p, q)
   call a%free()
   call world%free()
   call mpimgr_finalize()

@@ -54,6 +54,7 @@ program tour
 
   call world%allgatherv_alloc([(me, i=1, me)], everyones)
   if (size(everyones) /= ranks * (ranks - 1) / 2) error stop 'allgatherv_alloc'
+  deallocate (everyones)
 
   outgoing = me
   requests(1) = world%irecv(incoming, source=left)
