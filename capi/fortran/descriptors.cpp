@@ -16,9 +16,9 @@ namespace {
 // Mirrors the type `layout`.
 struct Layout {
   void* address;
-  int64_t elements;  // Negative for an assumed-size array.
+  int64_t elements;       // Negative for an assumed-size array.
   int64_t element_bytes;  // Negative if it is not known.
-  mpimgr_type type;  // Zero if no built-in type fits.
+  mpimgr_type type;       // Zero if no built-in type fits.
   int32_t contiguous;
 };
 

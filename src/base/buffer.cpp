@@ -11,7 +11,6 @@ namespace mpimgr::core {
 namespace {
 
 constexpr int64_t mapped_from = int64_t{1} << 20;
-constexpr std::align_val_t cache_line{64};
 
 bool is_mapped(int64_t bytes) { return bytes >= mapped_from; }
 
@@ -31,7 +30,7 @@ std::byte* with_huge_pages(void* pages, int64_t bytes) {
 
 std::byte* allocate(int64_t bytes) {
   if (bytes == 0) return nullptr;
-  if (!is_mapped(bytes)) return static_cast<std::byte*>(::operator new(bytes, cache_line));
+  if (!is_mapped(bytes)) return static_cast<std::byte*>(::operator new(bytes, std::align_val_t{cache_line}));
   return with_huge_pages(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
                          bytes);
 }
@@ -49,7 +48,7 @@ Memory::~Memory() {
   if (is_mapped(size_)) {
     munmap(data_, size_);
   } else {
-    ::operator delete(data_, cache_line);
+    ::operator delete(data_, std::align_val_t{cache_line});
   }
 }
 

@@ -13,6 +13,8 @@
 
 namespace mpimgr::core {
 
+inline constexpr int64_t cache_line = 64;
+
 // The most bytes this process could hold: the machine's memory, or its address-space limit if that is less.
 int64_t memory_limit();
 

@@ -15,14 +15,14 @@ struct Totals {
 };
 using Table = std::map<std::string, Totals, std::less<>>;
 
-struct State {
+struct Profile {
   std::mutex mutex;
   std::atomic<bool> on = false;
   std::array<Table, 2> tables;  // Of operations, then of timers.
   std::shared_ptr<Comm> reporter;
 };
 // Never destroyed: the host's static objects may finalize while the process exits.
-State& state = *new State;
+Profile& profile = *new Profile;
 
 struct Running {
   std::size_t path_length;  // Before this timer's name.
@@ -33,8 +33,8 @@ thread_local std::vector<Running> running;
 
 // A row is dropped if there is no memory for it: the call that it describes has done its work.
 void record(bool timer, std::string_view name, int64_t bytes, double seconds) noexcept try {
-  const std::lock_guard lock(state.mutex);
-  Table& table = state.tables[timer ? 1 : 0];
+  const std::lock_guard lock(profile.mutex);
+  Table& table = profile.tables[timer ? 1 : 0];
   auto row = table.find(name);
   if (row == table.end()) row = table.emplace(name, Totals()).first;
   row->second = {row->second.calls + 1, row->second.bytes + bytes, row->second.seconds + seconds};
@@ -59,17 +59,17 @@ std::shared_ptr<Comm> unwatched_copy(MPI_Comm original) {
                      "profile", {});
 }
 
-struct Record {
+struct TimedRow {
   Totals totals;
   int64_t name_length;
   bool timer;
 };
 
-std::vector<ProfileRow> merge(const Gathered<Record>& records, const char* names) {
+std::vector<ProfileRow> merge(const Gathered<TimedRow>& records, const char* names) {
   // Paths sort with their separator lowest, so that a timer's children follow it.
   std::map<std::pair<bool, std::string>, std::pair<ProfileRow, int32_t>> merged;
   const auto ranks = static_cast<int32_t>(records.counts.size());
-  const Record* record = records.values.data();
+  const TimedRow* record = records.values.data();
   for (int32_t rank = 0; rank < ranks; ++rank) {
     for (int64_t k = 0; k < records.counts[rank]; ++k, ++record) {
       const std::string name(std::exchange(names, names + record->name_length), record->name_length);
@@ -104,7 +104,7 @@ std::string file_for(const Comm& comm, const std::string& target) {
 
 }  // namespace
 
-void start_profile() { state.on = true; }
+void start_profile() { profile.on = true; }
 
 void record_operation(const char* name, int64_t bytes, double seconds) noexcept {
   record(false, name, bytes, seconds);
@@ -126,7 +126,7 @@ void stop_timer(std::string_view name) {
   if (whole.substr(length) != name) {
     fail(MPIMGR_ERR_STATE, "name is '", name, "', but the innermost timer is '", whole.substr(length), "'");
   }
-  if (state.on) record(true, whole, 0, now - started);
+  if (profile.on) record(true, whole, 0, now - started);
   path.resize(length);
   running.pop_back();
 }
@@ -134,24 +134,25 @@ void stop_timer(std::string_view name) {
 // The reporters always partition the ranks, so none waits for a rank that reports elsewhere.
 void offer_to_profile(Comm& comm) {
   start_profile();
-  std::unique_lock lock(state.mutex);
-  const bool wider = state.reporter == nullptr || is_wider(comm, *state.reporter);
+  std::unique_lock lock(profile.mutex);
+  const bool wider = profile.reporter == nullptr || is_wider(comm, *profile.reporter);
   lock.unlock();
   if (largest(comm, wider ? 0 : 1) != 0) return;
   std::shared_ptr<Comm> reporter = unwatched_copy(comm.native());
   lock.lock();
-  if (state.reporter == nullptr || is_wider(comm, *state.reporter)) state.reporter = std::move(reporter);
+  if (profile.reporter == nullptr || is_wider(comm, *profile.reporter))
+    profile.reporter = std::move(reporter);
 }
 
 void report_profile(const std::string& target) {
-  if (!state.on.exchange(false)) return;
-  const std::array<Table, 2> tables = std::exchange(state.tables, {});
-  std::shared_ptr<Comm> comm = std::move(state.reporter);
+  if (!profile.on.exchange(false)) return;
+  const std::array<Table, 2> tables = std::exchange(profile.tables, {});
+  std::shared_ptr<Comm> comm = std::move(profile.reporter);
   if (comm == nullptr) comm = unwatched_copy(MPI_COMM_SELF);
   const auto writer = static_cast<int32_t>(-largest(*comm, target.empty() ? -comm->size() : -comm->rank()));
   if (writer == comm->size()) return;
 
-  Buffer<Record> records;
+  Buffer<TimedRow> records;
   std::string names;
   together(*comm, [&] {
     for (const Table& table : tables) {
@@ -161,7 +162,7 @@ void report_profile(const std::string& target) {
       }
     }
   });
-  const Gathered<Record> all_records = gatherv(*comm, records.data(), records.size(), writer);
+  const Gathered<TimedRow> all_records = gatherv(*comm, records.data(), records.size(), writer);
   const Gathered<char> all_names = gatherv(*comm, names.data(), std::ssize(names), writer);
   if (comm->rank() != writer) return;
 

@@ -9,7 +9,6 @@ namespace {
 constexpr int64_t slab_size = int64_t{16} << 20;
 // A small matrix takes its arrays from the heap, so that thousands can be alive at once.
 constexpr int64_t slabs_from = int64_t{1} << 20;
-constexpr int64_t cache_line = 64;
 
 }  // namespace
 

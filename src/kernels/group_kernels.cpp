@@ -6,8 +6,6 @@
 namespace mpimgr::core {
 namespace {
 
-constexpr int64_t cache_line = 64;
-
 // One product's place in the matrix, and its vectors: that which follows the columns, and that which follows
 // the rows. `k` counts from that place.
 template <class V, class C, bool Coded, bool Scattered, bool Transposed>
@@ -34,7 +32,8 @@ struct Cursor {
 
   // The processor's own prefetch keeps up with neither the values nor the columns.
   void prefetch_values(int64_t k) const {
-    if constexpr (!Coded) __builtin_prefetch(items + done + k + 4096 / sizeof(V));
+    constexpr int64_t ahead = 4096 / sizeof(V);
+    if constexpr (!Coded) __builtin_prefetch(items + done + k + ahead);
   }
   void prefetch_indices(int64_t count) const {
     for (int64_t k = 0; k < count; k += cache_line / sizeof(C)) __builtin_prefetch(columns + k + 1024);

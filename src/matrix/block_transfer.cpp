@@ -8,11 +8,11 @@
 namespace mpimgr::core {
 namespace {
 
-struct Shape {
+struct BlockShape {
   int64_t rows = -1, cols = 0, entries = 0;
   CsrFormat format;
 
-  static Shape of(const Csr& csr) { return {csr.rows(), csr.cols(), csr.entries(), csr.format()}; }
+  static BlockShape of(const Csr& csr) { return {csr.rows(), csr.cols(), csr.entries(), csr.format()}; }
   bool present() const { return rows >= 0; }
   Csr allocate() const { return {rows, cols, entries, format}; }
 };
@@ -50,7 +50,7 @@ void transfer(const Channel& channel, int32_t rank, const Csr* from, Csr* to) {
        csr.entries() * value_size(csr.value_type()));
 }
 
-void require_fit(const Shape& shape, int32_t rank, const Blocks& blocks, int32_t i, int32_t j) {
+void require_fit(const BlockShape& shape, int32_t rank, const Blocks& blocks, int32_t i, int32_t j) {
   if (!shape.present()) {
     fail(MPIMGR_ERR_HANDLE, "block is a null handle on rank ", rank, ", which is to give block (", i, ", ", j,
          ")");
@@ -76,16 +76,16 @@ std::optional<std::pair<int32_t, int32_t>> block_of_rank(const Blocks& blocks, B
 
 std::shared_ptr<Csr> scatter_blocks(Comm& comm, const Blocks* blocks, BlockChoice choice, int32_t root) {
   std::vector<Csr> chosen;
-  Buffer<Shape> shapes;
+  Buffer<BlockShape> shapes;
   together(comm, [&] {
     if (comm.rank() != root) return;
-    shapes = Buffer<Shape>(comm.size(), Shape());
+    shapes = Buffer<BlockShape>(comm.size(), BlockShape());
     for (int32_t rank = 0, count = checked_count(*blocks, choice, comm.size()); rank < count; ++rank) {
       const auto [i, j] = *block_of_rank(*blocks, choice, rank);
-      shapes[rank] = Shape::of(chosen.emplace_back(blocks->block(i, j)));
+      shapes[rank] = BlockShape::of(chosen.emplace_back(blocks->block(i, j)));
     }
   });
-  const Shape shape = scatter(comm, shapes.data(), root);
+  const BlockShape shape = scatter(comm, shapes.data(), root);
   std::shared_ptr<Csr> mine;
   together(comm, [&] {
     if (shape.present()) mine = std::make_shared<Csr>(shape.allocate());
@@ -99,7 +99,8 @@ std::shared_ptr<Csr> scatter_blocks(Comm& comm, const Blocks* blocks, BlockChoic
 }
 
 void gather_blocks(Comm& comm, const Csr* block, Blocks* blocks, BlockChoice choice, int32_t root) {
-  const Buffer<Shape> shapes = gather(comm, block != nullptr ? Shape::of(*block) : Shape(), root);
+  const Buffer<BlockShape> shapes =
+      gather(comm, block != nullptr ? BlockShape::of(*block) : BlockShape(), root);
   std::vector<Csr> arriving;
   together(comm, [&] {
     if (comm.rank() != root) return;

@@ -12,23 +12,23 @@ namespace mpimgr::core {
 namespace {
 
 template <class V>
-using Wide = std::conditional_t<is_complex<V>, std::complex<double>, double>;
+using Widened = std::conditional_t<is_complex<V>, std::complex<double>, double>;
 
 template <class V>
-Wide<V> local_dot(const V* x, const V* y, int64_t count) {
+Widened<V> local_dot(const V* x, const V* y, int64_t count) {
   constexpr int64_t grain = 32768, strands = 8;
-  std::array<Wide<V>, 64> parts{};
+  std::array<Widened<V>, 64> parts{};
   const int threads = std::min<int>(threads_for(count, grain), parts.size());
   parallel_for(threads, threads, [&](int64_t thread) {
-    std::array<Wide<V>, strands> sums{};
-    const auto term = [&](int64_t k) { return times(conjugate(Wide<V>(x[k])), Wide<V>(y[k])); };
+    std::array<Widened<V>, strands> sums{};
+    const auto term = [&](int64_t k) { return times(conjugate(Widened<V>(x[k])), Widened<V>(y[k])); };
     int64_t k = count * thread / threads;
     const int64_t last = count * (thread + 1) / threads;
     for (; k + strands <= last; k += strands) {
       for (int64_t i = 0; i < strands; ++i) sums[i] += term(k + i);
     }
     for (; k < last; ++k) sums[0] += term(k);
-    for (const Wide<V> sum : sums) parts[thread] += sum;
+    for (const Widened<V> sum : sums) parts[thread] += sum;
   });
   for (int thread = 1; thread < threads; ++thread) parts[0] += parts[thread];
   return parts[0];
@@ -39,7 +39,7 @@ Wide<V> local_dot(const V* x, const V* y, int64_t count) {
 void dot(const Matrix& matrix, int64_t count, const void* x, const void* y, void* result) {
   if (matrix.reproducible()) return exact_dot(matrix.comm(), x, y, count, matrix.value_type(), result);
   with_value_type(matrix.value_type(), [&]<class V>(V) {
-    const Wide<V> mine = local_dot(static_cast<const V*>(x), static_cast<const V*>(y), count);
+    const Widened<V> mine = local_dot(static_cast<const V*>(x), static_cast<const V*>(y), count);
     *static_cast<V*>(result) = V(allreduce(matrix.comm(), mine, MPIMGR_SUM));
   });
 }

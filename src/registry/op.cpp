@@ -8,12 +8,12 @@
 namespace mpimgr::core {
 namespace {
 
-constexpr std::array builtin_names{"sum",  "prod", "min",  "max",    "land",   "lor",    "lxor",
-                                   "band", "bor",  "bxor", "minloc", "maxloc", "replace"};
+constexpr std::array op_names{"sum",  "prod", "min",  "max",    "land",   "lor",    "lxor",
+                              "band", "bor",  "bxor", "minloc", "maxloc", "replace"};
 
 void make_builtin(Op& op, mpimgr_op builtin) {
   op.builtin = builtin;
-  op.name = builtin_names[builtin - MPIMGR_SUM];
+  op.name = op_names[builtin - MPIMGR_SUM];
   op.commutative = builtin != MPIMGR_REPLACE;
 }
 
@@ -24,8 +24,7 @@ struct Ops {
   }
   static IdTable<Op>::Names names() {
     IdTable<Op>::Names all;
-    for (mpimgr_op id = MPIMGR_SUM; id < builtin_op_limit; ++id)
-      all.emplace(builtin_names[id - MPIMGR_SUM], id);
+    for (mpimgr_op id = MPIMGR_SUM; id < builtin_op_limit; ++id) all.emplace(op_names[id - MPIMGR_SUM], id);
     return all;
   }
 
@@ -87,8 +86,7 @@ mpimgr_op register_native_op(MPI_Op native, const mpimgr_op_options& options) {
 }
 
 void free_op(mpimgr_op id) {
-  if (is_builtin(id))
-    fail(MPIMGR_ERR_ARGUMENT, "op is ", builtin_names[id - MPIMGR_SUM], ", which is built in");
+  if (is_builtin(id)) fail(MPIMGR_ERR_ARGUMENT, "op is ", op_names[id - MPIMGR_SUM], ", which is built in");
   ops.user.remove(id);
 }
 

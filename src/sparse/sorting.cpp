@@ -103,14 +103,14 @@ class RowSorter {
 };
 
 // One thread's rows, and the entries [begin, end) that they have.
-struct Share {
+struct ThreadShare {
   RowRange rows;
   int64_t begin, end;
   bool sorted;
 };
 
 template <class I>
-void sort_share(Csr& csr, Share& share, Summation order) {
+void sort_share(Csr& csr, ThreadShare& share, Summation order) {
   RowSorter<I> sorter(csr, order);
   const auto sort =
       with_value_type(csr.value_type(), []<class V>(V) { return &RowSorter<I>::template sort<V>; });
@@ -127,12 +127,12 @@ void sort_share(Csr& csr, Share& share, Summation order) {
 
 // Closes the gaps that summing left after each share.
 template <class I>
-void close_gaps(Csr& csr, const std::vector<Share>& shares) {
+void close_gaps(Csr& csr, const std::vector<ThreadShare>& shares) {
   const int64_t size = value_size(csr.value_type());
   I *offsets = csr.writable_offsets<I>(), *columns = csr.writable_columns<I>();
   std::byte* values = csr.writable_values();
   int64_t out = 0;
-  for (const Share& share : shares) {
+  for (const ThreadShare& share : shares) {
     if (const int64_t gap = share.begin - out; gap > 0) {
       std::copy(columns + share.begin, columns + share.end, columns + out);
       std::copy(values + share.begin * size, values + share.end * size, values + out * size);
@@ -201,13 +201,14 @@ void deal_triplets(Csr& csr, std::span<const Triplets> pieces, int64_t first_row
 
 Csr sort_and_sum(Csr csr, Summation order) {
   const int threads = threads_for(csr.entries(), entries_a_thread);
-  std::vector<Share> shares(threads);
+  std::vector<ThreadShare> shares(threads);
   with_index_type(csr.index_type(), [&]<class I>(I) {
     parallel_for(threads, threads, [&](int64_t share) {
       const RowRange rows = share_of_rows(csr, share, threads);
       shares[share] = {rows, csr.offset(rows.first), csr.offset(rows.last), columns_rise<I>(csr, rows)};
     });
-    if (std::all_of(shares.begin(), shares.end(), [](const Share& share) { return share.sorted; })) return;
+    if (std::all_of(shares.begin(), shares.end(), [](const ThreadShare& share) { return share.sorted; }))
+      return;
     if (!csr.owns()) csr = csr.copy();
     parallel_for(threads, threads, [&](int64_t share) {
       if (!shares[share].sorted) sort_share<I>(csr, shares[share], order);

@@ -10,15 +10,8 @@ OPTIONS = {option["name"]: option["value"]
            for option in json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())}
 FORTRAN = (BUILD / "meson-private/mpimgr-fortran.pc").exists()
 PROGRAMS = ["multiply.c", "ghosts.cpp", "native.c"] + ["cg.f90"] * FORTRAN
-
-
-def quick(folder):
-    """Meson's option for a fast build without OpenMP: unoptimised, with the standard headers precompiled."""
-    header = folder / "standard.hpp"
-    header.write_text("#include <bits/stdc++.h>\n")
-    run("g++", "-std=c++20", "-fPIC", "-pthread", "-D_FILE_OFFSET_BITS=64", header, timeout=600)
-    # The last -O on a command line counts, and these flags come last.
-    return f"-Dcpp_args=-O0 -g0 -pthread -include {header}"
+# Meson's options for a fast build. The last -O on a command line counts, and these flags come last.
+QUICK = ["-Dunity=on", "-Dunity_size=100", "-Dcpp_args=-O0 -g0", "-Dfortran_args=-O0 -g0"]
 
 
 def shell(script, folder, env=None):

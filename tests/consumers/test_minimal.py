@@ -3,7 +3,7 @@ import json
 import re
 
 from harness import run
-from outside import FORTRAN, launcher, mpicc, only_mpi, project, quick, run_programs, snapshot
+from outside import FORTRAN, QUICK, launcher, mpicc, only_mpi, project, run_programs, snapshot
 
 
 def features(output):
@@ -26,7 +26,7 @@ def test_a_minimal_subproject_from_a_wrap(tmp_path):
         "[provide]\ndependency_names = mpimgr, mpimgr-native, mpimgr-fortran\n")
     options = [f"mpi={mpicc()}", "tests=true", "metis=disabled", "openmp=disabled"]
     options += ["fortran=enabled"] * FORTRAN
-    output = run("meson", "setup", "build", quick(tmp_path), *[f"-Dmpimgr:{option}" for option in options],
+    output = run("meson", "setup", "build", *QUICK, *[f"-Dmpimgr:{option}" for option in options],
                  cwd=folder, env=only_mpi(tmp_path)).stdout
     assert [name for name, value in features(output).items() if value == "YES"] == ["fortran"] * FORTRAN
     assert features(output)["python"] == "NO"

@@ -5,12 +5,11 @@ import shutil
 
 import pytest
 from harness import BUILD, SOURCE, run
-from outside import EXAMPLES, commit, launcher, mpicc, quick, shell, snapshot
+from outside import EXAMPLES, QUICK, commit, launcher, mpicc, shell, snapshot
 
 
 def build(source, folder, *options, targets=(), env=None):
-    output = run("meson", "setup", folder, source, quick(folder.parent), "-Dopenmp=disabled", *options,
-                 env=env).stdout
+    output = run("meson", "setup", folder, source, *QUICK, *options, env=env).stdout
     run("ninja", "-C", folder, *targets, timeout=1500)
     return output
 

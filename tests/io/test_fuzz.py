@@ -15,7 +15,7 @@ def test_fuzzer_finds_nothing():
     sources = [source / "tests/io/fuzz.cpp", *source.glob("src/base/*.cpp"), *source.glob("src/io/*.cpp"),
                source / "src/sparse/csr.cpp", source / "src/sparse/sorting.cpp"]
     (folder / "config.hpp").write_text("#define MPIMGR_HAVE_ARCHIVE 1\n#define MPIMGR_HAVE_OPENMP 0\n")
-    harness.run("clang++-19", "-std=c++20", "-O1", "-g", "-fsanitize=fuzzer,address,undefined",
+    harness.run("clang++-22", "-std=c++20", "-O1", "-g", "-fsanitize=fuzzer,address,undefined",
                 "-fno-sanitize-recover=all", f"-I{folder}", f"-I{source}/src", f"-I{source}/include",
                 *sources,
                 "-larchive", "-o", folder / "fuzz", timeout=900)
