@@ -56,8 +56,9 @@ script_env = {'MPIMGR_BUILD': meson.project_build_root(), 'MPIMGR_SOURCE': meson
               'PYTHONPATH': meson.current_source_dir() / 'support', 'HWLOC_PLUGINS_PATH': '/nonexistent',
               'UBSAN_OPTIONS': 'halt_on_error=1',
               'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.txt'}
+# They are the longest, so they start first.
 foreach entry : script_tests
   test(entry['name'], python, args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', entry['script']],
        env: script_env + entry.get('env', {}), depends: [libmpimgr, yield_library, entry.get('depends', [])],
-       suite: entry.get('suite', []), timeout: entry.get('timeout', 600))
+       suite: entry.get('suite', []), timeout: entry.get('timeout', 600), priority: 1)
 endforeach
