@@ -7,18 +7,24 @@ from harness import BUILD, run
 
 SCENARIOS = BUILD / "tests/comm/scenarios"
 OFF = {"MPIMGR_CHECK": "", "MPIMGR_TIMEOUT": "", "MPIMGR_PROFILE": ""}
+# These end with a communicator still in use, which MPI then never frees.
+UNTIDY = {"all-fail", "finalize-early", "miss-blocking", "miss-nonblocking", "leftovers", "host"}
 needs_json = pytest.mark.skipif("MPIMGR_HAVE_JSON 1" not in (BUILD / "src/config.hpp").read_text(),
                                 reason="built without JSON")
 
 
+def environment(name):
+    return {**OFF, "ASAN_OPTIONS": f"detect_leaks={int(name not in UNTIDY)}"}
+
+
 def job(name, ranks, status=0, **switches):
-    env = {**OFF, **{f"MPIMGR_{key.upper()}": str(value) for key, value in switches.items()}}
+    env = {**environment(name), **{f"MPIMGR_{key.upper()}": str(value) for key, value in switches.items()}}
     return run(SCENARIOS, name, ranks=ranks, status=status, env=env, timeout=100)
 
 
 def only_on_rank(rank, setting, name, ranks):
     script = f'[ "${{PMI_RANK-$OMPI_COMM_WORLD_RANK}}" != {rank} ] || export {setting}; exec "$0" {name}'
-    return run("sh", "-c", script, SCENARIOS, ranks=ranks, env=OFF)
+    return run("sh", "-c", script, SCENARIOS, ranks=ranks, env=environment(name))
 
 
 def shown(result, label):
