@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <mpi.h>
 #include <mpimgr/mpimgr.h>
+#include <mpimgr/native.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -171,6 +172,7 @@ class Scene {
                                                  {"source", MPIMGR_NO_RANK},
                                                  {"destination", MPIMGR_NO_RANK},
                                                  {"extent", 8},
+                                                 {"abi", MPIMGR_ABI},
                                                  {"native_comm", MPI_Comm_c2f(MPI_COMM_SELF)},
                                                  {"datatype", MPI_Type_c2f(MPI_DOUBLE)},
                                                  {"native_op", MPI_Op_c2f(MPI_SUM)}};
@@ -221,7 +223,14 @@ class Hostile : public testing::Test {
     if (entry.name.ends_with("from_native")) return {};
     if (parameter.wide) return {-1, INT64_MIN, INT64_MAX, Word{1} << 61};
     if (std::set<std::string>{"parts", "fields", "count"}.contains(parameter.name)) return {-3, INT32_MIN};
+    if (parameter.name.ends_with("tag") && largest_tag() == INT32_MAX) return {-3, INT32_MIN};
     return {-3, INT32_MIN, INT32_MAX};
+  }
+
+  static int largest_tag() {
+    int *bound = nullptr, found = 0;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &found);
+    return *bound;
   }
 
   Words stale;

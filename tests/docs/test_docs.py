@@ -49,4 +49,5 @@ def test_each_command_runs(page, tmp_path):
     # The one is what runs this test, and the other takes a quarter of an hour.
     commands = re.sub(r"^\./run (test|bench)\b.*\n", "", commands, flags=re.M)
     run("bash", "-euc", 'mpiexec() { shift; "$MPIMGR_LAUNCH" "$@"; }\n' + commands, cwd=tmp_path,
-        env={"PATH": f"{BUILD}/src/cli:{BUILD}/tests/examples:{os.environ['PATH']}", "MPIMGR_BUILD_DIR": str(BUILD)})
+        env={"PATH": f"{BUILD}/src/cli:{BUILD}/tests/examples:{os.environ['PATH']}", "MPIMGR_BUILD_DIR": str(BUILD),
+             "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"})
