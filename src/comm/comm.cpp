@@ -16,7 +16,17 @@ std::set<Comm*>& present = *new std::set<Comm*>;
 }  // namespace
 
 OwnedComm::~OwnedComm() {
-  if (handle_ != MPI_COMM_NULL && mpi_is_running()) MPI_Comm_free(&handle_);
+  if (handle_ == MPI_COMM_NULL || !mpi_is_running()) return;
+  // Messages that nobody received, as after a mismatch, would reach the next communicator on MPICH 4.0. Later
+  // versions raise an error on one of these two for any that is still there.
+  const ReturnErrors on_world(MPI_COMM_WORLD), on_self(MPI_COMM_SELF);
+  for (int found = 1; found != 0;) {
+    MPI_Message message = MPI_MESSAGE_NULL;
+    if (MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, handle_, &found, &message, MPI_STATUS_IGNORE) != MPI_SUCCESS)
+      break;
+    if (found != 0) drop(message);
+  }
+  MPI_Comm_free(&handle_);
 }
 
 OwnedComm OwnedComm::made_by(FunctionRef<int(MPI_Comm*)> make) {

@@ -9,7 +9,8 @@ namespace {
 
 // Answers every comparison until all ranks have gone, so that none is left without a partner.
 struct Farewell : Lingering {
-  Farewell(MPI_Comm internal, const Comm& comm) : internal(internal), rank(comm.rank()), size(comm.size()) {}
+  Farewell(MPI_Comm internal, const Comm& comm)
+      : internal(internal), rank(comm.rank()), size(comm.size()), owner(comm.weak_from_this().lock()) {}
 
   bool settle() override {
     if (!tally.test()) return false;
@@ -20,6 +21,8 @@ struct Farewell : Lingering {
 
   MPI_Comm internal;
   std::uint64_t rank, size;
+  // One of these keeps `internal` alive: the second if the communicator has been destroyed.
+  std::shared_ptr<const Comm> owner;
   OwnedComm kept;
   TallyRound tally;
 };

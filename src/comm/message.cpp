@@ -40,16 +40,6 @@ class Sending {
   std::shared_ptr<InFlight> copy_;
 };
 
-// A matched message must be received. Cutting it short does that without memory to hold it.
-void drop(MPI_Message& message) {
-  // MPICH 4.0 raises the truncation on the world, and MPICH 5 on MPI_COMM_SELF.
-  const ReturnErrors on_world(MPI_COMM_WORLD), on_self(MPI_COMM_SELF);
-  std::array<std::byte, 3> room{};
-  Run run(1, MPI_BYTE);
-  run.guard(room.data(), &room[2]);
-  MPI_Mrecv(room.data(), run.count(), run.datatype(), &message, MPI_STATUS_IGNORE);
-}
-
 mpimgr_envelope match_and_receive(Comm& comm, Address from, const Type& type, Allocate allocate,
                                   const Deadline& deadline) {
   if (from.rank == MPIMGR_NO_RANK) {

@@ -83,6 +83,15 @@ MPI_Request post_receive(MPI_Comm context, void* data, const Run& run, int sourc
   return request;
 }
 
+void drop(MPI_Message& message) {
+  // MPICH 4.0 raises the truncation on the world, and MPICH 5 on MPI_COMM_SELF.
+  const ReturnErrors on_world(MPI_COMM_WORLD), on_self(MPI_COMM_SELF);
+  std::array<std::byte, 3> room{};
+  Run run(1, MPI_BYTE);
+  run.guard(room.data(), &room[2]);
+  MPI_Mrecv(room.data(), run.count(), run.datatype(), &message, MPI_STATUS_IGNORE);
+}
+
 int64_t bytes_in(const MPI_Status& status) {
   MPI_Count bytes = 0;
   check_mpi(MPI_Get_elements_x(&status, MPI_BYTE, &bytes));

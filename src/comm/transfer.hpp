@@ -84,6 +84,9 @@ class Deadline {
   double at_;
 };
 
+// A matched message must be received. Cutting it short does that without memory to hold it.
+void drop(MPI_Message& message);
+
 bool test_all(std::span<MPI_Request> requests);
 
 // For transfers that use the caller's memory and cannot be called off: past the time limit, the job ends.

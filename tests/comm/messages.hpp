@@ -12,12 +12,19 @@ inline Longs fields(const mpimgr_envelope& envelope) {
 }
 
 TEST_P(EveryWay, MessagesGoRoundARing) {
+#if MPICH_NUMVERSION / 100000 == 500
+  // Over UCX, MPICH 5.0 never completes an any-source MPI_Irecv whose message has already come from another
+  // node.
+  const int32_t anyone = getenv("TEST_NODE_SIZES") != nullptr ? previous : MPIMGR_ANY_SOURCE;
+#else
+  const int32_t anyone = MPIMGR_ANY_SOURCE;
+#endif
   for (const int64_t count : {0, 7, 20'000}) {
     const Longs mine = values_of(rank, count), theirs = values_of(previous, count);
     Longs got(count + 1, untouched);
     mpimgr_envelope envelope{};
     mpimgr_request* request = nullptr;
-    OK(mpimgr_irecv(world, got.data(), count + 1, longs, MPIMGR_ANY_SOURCE, 1, &request));
+    OK(mpimgr_irecv(world, got.data(), count + 1, longs, anyone, 1, &request));
     OK(mpimgr_send(world, mine.data(), count, longs, next, 1));
     OK(mpimgr_wait(&request, &envelope));
     EXPECT_EQ((Longs{count, previous, 1}), fields(envelope));
@@ -39,6 +46,24 @@ TEST_P(EveryWay, MessagesGoRoundARing) {
     OK(mpimgr_sendrecv_alloc(world, mine.data(), count, longs, next, 4, previous, 4, nullptr, nullptr,
                              &buffer));
     EXPECT_EQ(theirs, take(buffer));
+  }
+}
+
+TEST_P(EveryWay, AMessageThatNobodyReceivesEndsWithItsCommunicator) {
+  static const int64_t unwanted = 5;
+  for (int round = 0; round < 4; ++round) {
+    mpimgr_comm* copy = nullptr;
+    mpimgr_request* request = nullptr;
+    mpimgr_envelope envelope{};
+    int32_t found = 1;
+    OK(mpimgr_comm_dup(world, &copy));
+    OK(mpimgr_iprobe(copy, longs, MPIMGR_ANY_SOURCE, MPIMGR_ANY_TAG, &found, &envelope));
+    EXPECT_EQ(0, found);
+    OK(mpimgr_barrier(world));
+    OK(mpimgr_isend(copy, &unwanted, 1, longs, next, 1, &request));
+    OK(mpimgr_probe(copy, longs, previous, 1, &envelope));
+    OK(mpimgr_request_free(&request));
+    OK(mpimgr_comm_free(&copy));
   }
 }
 
