@@ -8,22 +8,28 @@ using namespace mpimgr::core;
 
 namespace {
 
-[[gnu::noinline]] void run_watched(Comm& comm, Regular regular) {
-  const Call scope(comm, regular.pattern.name,
-                   [&](Arguments& arguments) { regular.validate(comm, arguments); });
-  regular.pattern.run(comm, regular);
+[[gnu::noinline]] void run_any(Comm& comm, const Pattern& pattern, const void* send, void* recv,
+                               int64_t count, mpimgr_type type, mpimgr_op op, int32_t root) {
+  Regular regular{pattern, send, recv, count, type, op, root};
+  const Call scope(comm, pattern.name, [&](Arguments& arguments) { regular.validate(comm, arguments); });
+  pattern.run(comm, regular);
 }
 
-// With the switches off, the pattern is folded in and the call stays in registers.
+// With the switches off, and no reduction to make, the pattern is folded in and the call stays in registers.
 template <const Pattern& pattern>
 [[gnu::flatten]] mpimgr_status blocking(const char* call, mpimgr_comm* comm, const void* send, void* recv,
                                         int64_t count, mpimgr_type type, mpimgr_op op, int32_t root) {
   return guard(call, [&] {
     Comm& c = running(comm);
-    if (c.watched()) return run_watched(c, {pattern, send, recv, count, type, op, root});
-    Regular regular{pattern, send, recv, count, type, op, root, look_up(pattern, type, op)};
+    const Reduction* known = pattern.reduces ? known_reduction(type, op) : nullptr;
+    if (c.watched() || (pattern.reduces && known == nullptr)) [[unlikely]] {
+      return run_any(c, pattern, send, recv, count, type, op, root);
+    }
+    const Regular regular{pattern, send, recv, count,
+                          type,    op,   root, pattern.reduces ? borrow(*known) : look_up(pattern, type, op)};
     regular.require_valid(pattern, c);
-    pattern.run(c, regular);
+    constexpr auto run = pattern.run;
+    run(c, regular);
   });
 }
 

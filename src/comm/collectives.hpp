@@ -38,8 +38,9 @@ void alltoall(Issuer issue, const void* send, void* recv, int64_t count, const T
 
 // Reductions go in chunks: MPI's ops, and the registry's, do not apply to a datatype made to hold a long run.
 template <class Blocking, class Nonblocking, class... Root>
-void reduce_in_chunks(Issuer issue, Blocking blocking, Nonblocking nonblocking, const void* send, void* recv,
-                      int64_t count, const Reduction& how, Root... root) {
+[[gnu::always_inline]] inline void reduce_in_chunks(Issuer issue, Blocking blocking, Nonblocking nonblocking,
+                                                    const void* send, void* recv, int64_t count,
+                                                    const Reduction& how, Root... root) {
   while (count > 0) {
     const auto length = static_cast<int>(std::min(count, count_limit));
     issue(blocking, nonblocking, send == recv ? MPI_IN_PLACE : send, recv, length, how.datatype, how.mpi_op,

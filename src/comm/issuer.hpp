@@ -13,7 +13,8 @@ class Issuer {
 
   // issue(MPI_Bcast, MPI_Ibcast, arguments up to the communicator)
   template <class Blocking, class Nonblocking, class... Arguments>
-  void operator()(Blocking blocking, Nonblocking nonblocking, Arguments... arguments) const {
+  [[gnu::always_inline]] void operator()(Blocking blocking, Nonblocking nonblocking,
+                                         Arguments... arguments) const {
     if (started_ != nullptr) {
       check_mpi(nonblocking(arguments..., comm.native(), &started_->emplace_back(MPI_REQUEST_NULL)));
     } else if (comm.switches().timeout == 0) [[likely]] {

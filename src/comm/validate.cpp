@@ -14,11 +14,11 @@ bool fits_in_memory(int64_t count, int64_t item_bytes, int64_t copies = 1) {
 }  // namespace
 
 void require_unusual_array(const void* data, int64_t count, int64_t item_bytes, int64_t copies,
-                           ArrayNames names) {
-  require(count >= 0, names.count, " is ", count, ", but may not be negative");
-  require(fits_in_memory(count, item_bytes, copies), names.count, " is ", count,
+                           const char* data_name, const char* count_name) {
+  require(count >= 0, count_name, " is ", count, ", but may not be negative");
+  require(fits_in_memory(count, item_bytes, copies), count_name, " is ", count,
           ", which is more than memory can hold");
-  require(data != nullptr || count == 0 || copies == 0, names.data, " is NULL, but ", names.count, " is ",
+  require(data != nullptr || count == 0 || copies == 0, data_name, " is NULL, but ", count_name, " is ",
           count);
 }
 

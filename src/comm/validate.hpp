@@ -18,8 +18,8 @@ struct ArrayNames {
   const char* displacements = "";
 };
 
-void require_unusual_array(const void* data, int64_t count, int64_t item_bytes, int64_t copies,
-                           ArrayNames names);
+[[gnu::cold]] void require_unusual_array(const void* data, int64_t count, int64_t item_bytes, int64_t copies,
+                                         const char* data_name, const char* count_name);
 
 // `copies` times `count` items lie at `data`: so the count is not negative, memory can hold them, and the
 // pointer is not NULL unless there are none.
@@ -27,7 +27,7 @@ inline void require_array(const void* data, int64_t count, int64_t item_bytes, A
                           int64_t copies = 1) {
   constexpr std::uint64_t small = 1 << 12;
   if (data == nullptr || static_cast<std::uint64_t>(count | item_bytes | copies) >= small) [[unlikely]] {
-    require_unusual_array(data, count, item_bytes, copies, names);
+    require_unusual_array(data, count, item_bytes, copies, names.data, names.count);
   }
 }
 

@@ -21,15 +21,21 @@ extern std::array<std::array<std::atomic<const Reduction*>, builtin_op_limit - M
 
 Reduction make_reduction(mpimgr_type type, mpimgr_op op);
 
+// Null unless it is one of those.
+inline const Reduction* known_reduction(mpimgr_type type, mpimgr_op op) {
+  if (type <= 0 || type >= builtin_type_limit || op < MPIMGR_SUM || op >= builtin_op_limit) return nullptr;
+  return builtin_reductions[type][op - MPIMGR_SUM].load(std::memory_order_acquire);
+}
+
+// A copy that counts no references.
+inline Reduction borrow(const Reduction& known) {
+  return {{TypeRef(), known.type.get()}, {OpRef(), known.op.get()}, known.datatype, known.mpi_op};
+}
+
 // Validates both ids and their fit; needs MPI running. A pair of built-ins takes no lock after its first use.
 inline Reduction find_reduction(mpimgr_type type, mpimgr_op op) {
-  if (type > 0 && type < builtin_type_limit && op >= MPIMGR_SUM && op < builtin_op_limit) [[likely]] {
-    if (const Reduction* known = builtin_reductions[type][op - MPIMGR_SUM].load(std::memory_order_acquire))
-        [[likely]] {
-      return {{TypeRef(), known->type.get()}, {OpRef(), known->op.get()}, known->datatype, known->mpi_op};
-    }
-  }
-  return make_reduction(type, op);
+  const Reduction* known = known_reduction(type, op);
+  return known != nullptr ? borrow(*known) : make_reduction(type, op);
 }
 
 // For the last mpimgr_finalize, while no other thread is in the library: frees the registry's MPI objects, or
