@@ -46,7 +46,7 @@ def test_each_command_runs(page, tmp_path):
     for name in ("run", "docs"):
         (tmp_path / name).symlink_to(SOURCE / name)
     commands = "".join(code for language, code in blocks(page) if language == "sh")
-    # The one is what runs this test, and the other takes a quarter of an hour.
+    # The one is what runs this test, and the other takes 20 minutes.
     commands = re.sub(r"^\./run (test|bench)\b.*\n", "", commands, flags=re.M)
     run("bash", "-euc", 'mpiexec() { shift; "$MPIMGR_LAUNCH" "$@"; }\n' + commands, cwd=tmp_path,
         env={"PATH": f"{BUILD}/src/cli:{BUILD}/tests/examples:{os.environ['PATH']}", "MPIMGR_BUILD_DIR": str(BUILD),
