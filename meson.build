@@ -1,4 +1,4 @@
-project('mpimgr', 'cpp', version: '1.1.0', meson_version: '>=0.63',
+project('mpimgr', 'cpp', version: '1.2.0', meson_version: '>=0.63',
         default_options: ['cpp_std=c++20', 'c_std=c99', 'buildtype=release', 'warning_level=2',
                           'pkgconfig.relocatable=true'])
 

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define MPIMGR_VERSION_MAJOR 1
-#define MPIMGR_VERSION_MINOR 1
+#define MPIMGR_VERSION_MINOR 2
 #define MPIMGR_VERSION_PATCH 0
 
 /* For #if: whether the headers are those of that release or of a later one. */
