@@ -1,9 +1,9 @@
 #include <mpimgr/c/spectral.h>
 
 #include "matrix.hpp"
-#include "solve/eigenpairs.hpp"
-#include "solve/exponential.hpp"
-#include "solve/variance.hpp"
+#include "spectral/eigenpairs.hpp"
+#include "spectral/exponential.hpp"
+#include "spectral/variance.hpp"
 
 using namespace mpimgr::core;
 

@@ -1,4 +1,4 @@
-#include "solve/dense.hpp"
+#include "spectral/dense.hpp"
 
 #include "base/error.hpp"
 

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "kernels/vector_steps.hpp"
-#include "solve/dense.hpp"
+#include "spectral/dense.hpp"
 
 namespace mpimgr::core {
 

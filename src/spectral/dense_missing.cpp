@@ -1,6 +1,6 @@
 // Takes the place of dense.cpp in a build without Eigen.
 #include "base/error.hpp"
-#include "solve/dense.hpp"
+#include "spectral/dense.hpp"
 
 namespace mpimgr::core {
 namespace {

@@ -1,10 +1,10 @@
-#include "solve/lanczos.hpp"
+#include "spectral/lanczos.hpp"
 
 #include <cmath>
 #include <limits>
 
 #include "comm/together.hpp"
-#include "solve/dense.hpp"
+#include "spectral/dense.hpp"
 
 namespace mpimgr::core {
 namespace {

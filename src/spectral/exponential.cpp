@@ -1,14 +1,14 @@
 // Each step builds a Krylov basis from the state, and goes as far in time as the estimate of its error
 // allows. A Hermitian operator needs only the three-term recurrence: the estimate rests on the relation
 // between the basis and the small matrix, which holds even when the basis is no longer orthogonal.
-#include "solve/exponential.hpp"
+#include "spectral/exponential.hpp"
 
 #include <cmath>
 #include <limits>
 
 #include "comm/together.hpp"
-#include "solve/krylov_basis.hpp"
-#include "solve/projected_exponential.hpp"
+#include "spectral/krylov_basis.hpp"
+#include "spectral/projected_exponential.hpp"
 
 namespace mpimgr::core {
 namespace {

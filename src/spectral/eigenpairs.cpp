@@ -1,16 +1,16 @@
 // A Lanczos search sees one direction of each eigenspace. So searches from new random vectors follow each
 // other, each orthogonal to all that has been found, until one finds nothing lower than the last wanted
 // value. The highest eigenvalues are the lowest of -A.
-#include "solve/eigenpairs.hpp"
+#include "spectral/eigenpairs.hpp"
 
 #include <cmath>
 #include <cstring>
 #include <limits>
 
 #include "comm/together.hpp"
-#include "solve/dense.hpp"
-#include "solve/lanczos.hpp"
 #include "solve/two_digits.hpp"
+#include "spectral/dense.hpp"
+#include "spectral/lanczos.hpp"
 
 namespace mpimgr::core {
 namespace {

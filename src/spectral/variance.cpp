@@ -1,4 +1,4 @@
-#include "solve/variance.hpp"
+#include "spectral/variance.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "solve/projected_exponential.hpp"
+#include "spectral/projected_exponential.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "solve/krylov_basis.hpp"
+#include "spectral/krylov_basis.hpp"
 
 namespace mpimgr::core {
 

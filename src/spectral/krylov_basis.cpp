@@ -1,4 +1,4 @@
-#include "solve/krylov_basis.hpp"
+#include "spectral/krylov_basis.hpp"
 
 #include <cmath>
 #include <cstring>
