@@ -8,4 +8,5 @@ core_sources += files(
   'resources.cpp',
   'scalar.cpp',
   'threads.cpp',
+  'tuning.cpp',
 )

@@ -4,6 +4,7 @@
 
 #include "base/buffer.hpp"
 #include "base/threads.hpp"
+#include "base/tuning.hpp"
 #include "node_shares.hpp"
 
 using namespace mpimgr::core;
@@ -46,4 +47,14 @@ TEST(ParallelFor, ReportsTheLowestFailingTask) {
   } catch (const Error& error) {
     EXPECT_STREQ(error.what(), "task 7");
   }
+}
+
+TEST(Tuning, ReadsSettingsFromLeftToRight) {
+  const Tuning sizes = Tuning::from_text("multigrid_rows=7,small,coarsest_rows=50");
+  EXPECT_EQ(sizes.coarsest_rows, 50);
+  EXPECT_GT(sizes.multigrid_rows, 7);
+  EXPECT_LT(sizes.multigrid_rows, Tuning().multigrid_rows);
+  EXPECT_EQ(Tuning::from_text("").multigrid_rows, Tuning().multigrid_rows);
+  for (const char* bad : {"rows=1", "coarsest_rows", "coarsest_rows=0", "coarsest_rows=1e3"})
+    EXPECT_THROW(Tuning::from_text(bad), Error) << bad;
 }

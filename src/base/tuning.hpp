@@ -1,0 +1,32 @@
+// The sizes at which the library changes its way of working. Tests lower them, so that small inputs take the
+// paths of large ones.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace mpimgr::core {
+
+// A new field also gets a line in tuning.cpp.
+struct Tuning {
+  // A rank's entries from which a solver iterates on a copy in single precision.
+  std::int64_t single_precision_entries = 250'000;
+  // Rows from which the default solve considers multigrid.
+  std::int64_t multigrid_rows = 4000;
+  // Multigrid coarsens until a level has no more rows than this.
+  std::int64_t coarsest_rows = 200;
+  // A coarse level is kept on so few ranks that each has this many rows.
+  std::int64_t rows_a_coarse_rank = 1000;
+  // A factorisation of no more operations than this counts as cheap.
+  std::int64_t cheap_factor_flops = 100'000'000;
+
+  // From a list such as "small,coarsest_rows=50", read from left to right. "small" lowers every size, so that
+  // a few hundred rows count as many. Anything but a field's name with a positive number is an error.
+  static Tuning from_text(std::string_view settings);
+};
+
+// The process's sizes, from MPIMGR_TUNING at the first call. All ranks must have the same. Only tests assign
+// to it.
+Tuning& tuning();
+
+}  // namespace mpimgr::core
