@@ -43,8 +43,8 @@ void set_if_wanted(T* out, const U& value) {
   if (out != nullptr) *out = static_cast<T>(value);
 }
 
-// The bytes of the caller's struct, which starts with `int64_t size`. Zero, like every field left zero, is
-// the default: the struct as it was first released.
+// The bytes of the caller's struct, which starts with `int64_t size`. Zero is the struct as it was first
+// released. It comes only from old binaries and other languages, since detail/sizes.h replaces it.
 template <class Struct>
 int64_t struct_size(const Struct& given, const char* name) {
   const int64_t size = given.size;

@@ -11,9 +11,10 @@ import fortran_reference
 import python
 import python_reference
 import reference
+import sizes
 
 FILES = {"capi/python/mpimgr/_declarations.py": python.declarations, "docs/reference.md": reference.page,
-         "docs/cpp-reference.md": cpp_reference.page,
+         "docs/cpp-reference.md": cpp_reference.page, "include/mpimgr/detail/sizes.h": sizes.header,
          "docs/fortran-reference.md": fortran_reference.page, "docs/python-reference.md": python_reference.page}
 
 stale = []

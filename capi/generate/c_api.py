@@ -158,7 +158,7 @@ def read_header(name: str) -> Header:
 def headers() -> list[Header]:
     """Those that mpimgr.h gathers."""
     gathering = (INCLUDE / "mpimgr.h").read_text(encoding="utf-8")
-    return [read_header(name) for name in re.findall(r"<mpimgr/(.*?)>", gathering)]
+    return [read_header(name) for name in re.findall(r"<mpimgr/(c/.*?)>", gathering)]
 
 
 def interface() -> Header:

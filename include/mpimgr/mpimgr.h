@@ -33,4 +33,7 @@
 #include <mpimgr/c/type.h>
 #include <mpimgr/c/version.h>
 
+/* It needs all of the above. */
+#include <mpimgr/detail/sizes.h>
+
 #endif

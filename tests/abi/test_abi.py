@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from describe import abi, c_api, flat_header, fortran_outlines, write_abi
 from harness import BUILD, SOURCE, VERSION, run
+from sizes import declaration
 
 HERE = Path(__file__).parent
 RELEASES = [HERE / release.name for release in c_api.releases()]
@@ -100,6 +101,29 @@ def test_the_compiler_agrees_with_the_parser_and_the_version_macros_with_the_pro
     (tmp_path / "facts.c").write_text("#include <mpimgr/mpimgr.h>\n#include <stddef.h>\n" + "".join(
         f'_Static_assert({fact}, "{fact}");\n' for fact in facts))
     run("gcc", "-fsyntax-only", "-I", SOURCE / "include", tmp_path / "facts.c")
+
+
+def test_every_call_gives_a_struct_of_size_zero_the_size_of_the_header(tmp_path):
+    """In the place of the library, each function returns whether it saw that size."""
+    today = c_api.interface()
+    sized = {struct.name: struct.bytes for struct in today.structs}
+    stubs, calls = [], []
+    for function in today.functions:
+        structs = [parameter for parameter in function.parameters if parameter.base in sized]
+        if structs:
+            seen = " && ".join(f"{struct.name}->size == {sized[struct.base]}" for struct in structs)
+            stubs.append(f"int32_t {function.name}({', '.join(map(declaration, function.parameters))}) "
+                         f"{{ return {seen}; }}")
+            arguments = [f"&({p.base}){{.size = 0,}}" if p in structs else "1" if p.name == "count" else "0"
+                         for p in function.parameters]
+            calls.append(f'  if (!{function.name}({", ".join(arguments)})) puts("{function.name}");')
+    assert len(calls) > 30
+    (tmp_path / "stubs.c").write_text(flat_header() + "\n".join(stubs))
+    (tmp_path / "main.c").write_text("\n".join(["#include <mpimgr/mpimgr.h>", "#include <stdio.h>", "int main(void) {",
+                                                *calls, "}\n"]))
+    run("gcc", "-std=c99", "-pedantic-errors", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Werror", "-I",
+        SOURCE / "include", tmp_path / "main.c", tmp_path / "stubs.c", "-o", tmp_path / "main")
+    assert run(tmp_path / "main").stdout == ""
 
 
 @pytest.mark.parametrize("old, new, compatible", [

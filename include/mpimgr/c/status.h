@@ -8,8 +8,8 @@
  * of the communicator makes a "collective" call, in the same order. A "set-up" call succeeds or fails on all
  * ranks alike, with one message.
  *
- * The caller sets a struct's `size` to its sizeof, for results as for options. Zero stands for the struct as
- * first released, so fields added later are then ignored. NULL options mean all defaults.
+ * A struct's `size` is its sizeof, for results as for options, and mpimgr.h puts that in place of a zero. A
+ * binding that calls the library without mpimgr.h must set it. NULL options mean all defaults.
  *
  * A pointer to const is an input, and any other is written. Lines that start with an at sign say more:
  *   array x[n] of t  x has n elements of the type t. `ranks` is the communicator's size, and `info.rows` the
