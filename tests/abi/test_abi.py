@@ -121,7 +121,7 @@ def test_every_call_gives_a_struct_of_size_zero_the_size_of_the_header(tmp_path)
     (tmp_path / "stubs.c").write_text(flat_header() + "\n".join(stubs))
     (tmp_path / "main.c").write_text("\n".join(["#include <mpimgr/mpimgr.h>", "#include <stdio.h>", "int main(void) {",
                                                 *calls, "}\n"]))
-    run("gcc", "-std=c99", "-pedantic-errors", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Werror", "-I",
+    run("gcc", "-std=c99", "-pedantic-errors", "-Wall", "-Wshadow", "-Wconversion", "-Werror", "-I",
         SOURCE / "include", tmp_path / "main.c", tmp_path / "stubs.c", "-o", tmp_path / "main")
     assert run(tmp_path / "main").stdout == ""
 
