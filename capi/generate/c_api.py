@@ -26,6 +26,7 @@ class Variable:
     length: str | None = None  # Of an array. It is "" where only the prose can say.
     element: str = ""  # What gives the mpimgr_type of an array of void.
     marks: set[str] = field(default_factory=set)
+    type: str = field(default="", repr=False, compare=False)  # As C spells it.
 
     @property
     def bytes(self) -> int:
@@ -94,7 +95,8 @@ def short(name: str) -> str:
 def variables(declaration: str) -> list[Variable]:
     """Those of `const int64_t* counts`, or of `int64_t rows, cols`."""
     base, *names = [word for word in re.findall(r"\w+", declaration) if word not in ("const", "struct")]
-    return [Variable(name, base, declaration.count("*"), declaration.split()[0] == "const") for name in names]
+    spelled = " ".join(re.sub(r"\w+\s*(,[\w\s,]*)?$", "", declaration).split())
+    return [Variable(name, base, declaration.count("*"), spelled.startswith("const "), type=spelled) for name in names]
 
 
 def function(result: str, name: str, parameters: str, comment: str) -> Function:

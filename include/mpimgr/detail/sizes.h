@@ -62,7 +62,7 @@ static inline mpimgr_status mpimgr_detail_scatterv_alloc(mpimgr_comm* comm, cons
 }
 #define mpimgr_scatterv_alloc mpimgr_detail_scatterv_alloc
 
-static inline mpimgr_status mpimgr_detail_scatter_pieces_alloc(mpimgr_comm* comm, const void** pieces, const int64_t* counts, mpimgr_type type, int32_t root, const mpimgr_allocator* allocator, mpimgr_buffer** out) {
+static inline mpimgr_status mpimgr_detail_scatter_pieces_alloc(mpimgr_comm* comm, const void* const* pieces, const int64_t* counts, mpimgr_type type, int32_t root, const mpimgr_allocator* allocator, mpimgr_buffer** out) {
   mpimgr_allocator sized_allocator;
   if (allocator && allocator->size == 0) {
     sized_allocator = *allocator;
@@ -106,7 +106,7 @@ static inline mpimgr_status mpimgr_detail_alltoallv_alloc(mpimgr_comm* comm, con
 }
 #define mpimgr_alltoallv_alloc mpimgr_detail_alltoallv_alloc
 
-static inline mpimgr_status mpimgr_detail_sparse_exchange(mpimgr_comm* comm, int64_t messages, const int32_t* destinations, const void** pieces, const int64_t* counts, mpimgr_type type, mpimgr_buffer** sources, mpimgr_buffer** recv_counts, const mpimgr_allocator* allocator, mpimgr_buffer** out) {
+static inline mpimgr_status mpimgr_detail_sparse_exchange(mpimgr_comm* comm, int64_t messages, const int32_t* destinations, const void* const* pieces, const int64_t* counts, mpimgr_type type, mpimgr_buffer** sources, mpimgr_buffer** recv_counts, const mpimgr_allocator* allocator, mpimgr_buffer** out) {
   mpimgr_allocator sized_allocator;
   if (allocator && allocator->size == 0) {
     sized_allocator = *allocator;
@@ -336,7 +336,7 @@ static inline mpimgr_status mpimgr_detail_partition_measure(const mpimgr_csr* cs
 }
 #define mpimgr_partition_measure mpimgr_detail_partition_measure
 
-static inline mpimgr_status mpimgr_detail_matrix_from_paulis(mpimgr_comm* comm, int32_t qubits, int64_t terms, const char** words, const void* coefficients, mpimgr_type value_type, const mpimgr_matrix_options* options, mpimgr_matrix** out) {
+static inline mpimgr_status mpimgr_detail_matrix_from_paulis(mpimgr_comm* comm, int32_t qubits, int64_t terms, const char* const* words, const void* coefficients, mpimgr_type value_type, const mpimgr_matrix_options* options, mpimgr_matrix** out) {
   mpimgr_matrix_options sized_options;
   if (options && options->size == 0) {
     sized_options = *options;
