@@ -25,8 +25,8 @@ core_options = ['cpp_std=c++20', 'optimization=' + (meson.is_subproject() ? '3' 
 core_sources = []
 # Those that include kernels/simd.hpp. Highway reads each again for each target, so they cannot share a unit.
 simd_sources = []
-foreach folder : ['base', 'sparse', 'partition', 'kernels', 'io', 'registry', 'comm', 'parallel_io', 'halo', 'operator', 'matrix',
-                  'solve', 'spectral']
+foreach folder : ['base', 'sparse', 'partition', 'kernels', 'io', 'registry', 'comm', 'parallel_io', 'halo', 'algebra',
+                  'operator', 'matrix', 'solve', 'spectral']
   subdir(folder)
 endforeach
 

@@ -13,4 +13,5 @@ core_sources += files(
   'keyed_points.cpp',
   'migration.cpp',
   'point_balance.cpp',
+  'rank_links.cpp',
 )

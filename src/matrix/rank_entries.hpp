@@ -3,9 +3,9 @@
 // order.
 #pragma once
 
+#include "algebra/ghost_numbers.hpp"
 #include "base/function_ref.hpp"
 #include "kernels/local_matrix.hpp"
-#include "matrix/ghost_numbers.hpp"
 #include "partition/layout.hpp"
 
 namespace mpimgr::core {

@@ -2,7 +2,7 @@
 // rank 0 alone, and its suffix chooses the format.
 #pragma once
 
-#include "matrix/build/rows.hpp"
+#include "algebra/rows.hpp"
 
 namespace mpimgr::core {
 

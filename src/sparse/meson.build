@@ -1,6 +1,8 @@
 core_sources += files(
+  'arithmetic.cpp',
   'csr.cpp',
   'generate.cpp',
   'pattern.cpp',
+  'product.cpp',
   'sorting.cpp',
 )

@@ -10,8 +10,8 @@ import c_api  # noqa: E402
 INTERFACE = c_api.interface()
 LIBRARY = BUILD / "capi/libmpimgr.so.1"
 WITHOUT_MPI = ["base", "sparse", "partition", "kernels", "io"]
-LAYERS = [*WITHOUT_MPI, "registry", "comm", "parallel_io", "halo", "operator", "matrix", "solve",
-          "spectral"]
+LAYERS = [*WITHOUT_MPI, "registry", "comm", "parallel_io", "halo", "algebra", "operator", "matrix",
+          "solve", "spectral"]
 
 
 def test_the_library_exports_the_declared_functions_and_nothing_else():

@@ -1,9 +1,9 @@
 #include "matrix/build/block_transfer.hpp"
 
+#include "algebra/rows.hpp"
 #include "base/scalar.hpp"
 #include "comm/channel.hpp"
 #include "comm/typed.hpp"
-#include "matrix/build/rows.hpp"
 
 namespace mpimgr::core {
 namespace {

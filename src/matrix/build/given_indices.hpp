@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "matrix/build/rows.hpp"
+#include "algebra/rows.hpp"
 
 namespace mpimgr::core {
 

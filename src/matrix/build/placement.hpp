@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "matrix/build/rows.hpp"
+#include "algebra/rows.hpp"
 #include "partition/strategy.hpp"
 
 namespace mpimgr::core {

@@ -1,7 +1,7 @@
 // The strategies that look at the entries, for rows that lie on many ranks.
 #pragma once
 
-#include "matrix/build/rows.hpp"
+#include "algebra/rows.hpp"
 
 namespace mpimgr::core {
 

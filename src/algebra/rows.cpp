@@ -1,4 +1,4 @@
-#include "matrix/build/rows.hpp"
+#include "algebra/rows.hpp"
 
 #include <cstring>
 #include <map>

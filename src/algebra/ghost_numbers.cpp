@@ -1,4 +1,4 @@
-#include "matrix/ghost_numbers.hpp"
+#include "algebra/ghost_numbers.hpp"
 
 #include <bit>
 

@@ -4,6 +4,7 @@
 
 #include "comm/comm.hpp"
 #include "partition/layout.hpp"
+#include "sparse/arithmetic.hpp"
 
 namespace mpimgr::core {
 
@@ -46,9 +47,6 @@ Csr move_entries(Comm& comm, const Layout& from, const Csr& local, const Layout&
 
 // Each row on its owner, sorted if the placed rows were. With one grid column nothing moves.
 Rows whole_rows(Comm& comm, Placed placed);
-
-// With `pattern`, no value is read or sent. The result's are never written, so their pages take no memory.
-enum class Cargo { entries, pattern };
 
 // The whole matrix on the root, in the given index type and base, which are read there alone; an empty one
 // elsewhere. Rows keep the order of their entries.
