@@ -1,10 +1,12 @@
-// What every C entry point does around the core: turn exceptions into a status, and read its arguments.
+// What every C entry point does around the core: hold off floating-point traps, turn exceptions into a
+// status, and read its arguments.
 #pragma once
 
 #include <algorithm>
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/traps.hpp"
 #include "first_sizes.hpp"
 #include "handles.hpp"
 
@@ -16,6 +18,7 @@ mpimgr_status record_failure(const char* call) noexcept;
 // return guard(__func__, [&] { ... });
 template <class F>
 inline mpimgr_status guard(const char* call, F&& body) noexcept {
+  const WithoutTraps quiet;
   try {
     body();
     return MPIMGR_OK;

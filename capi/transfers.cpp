@@ -60,7 +60,7 @@ void* Destination::operator()(int64_t count) const {
     return elements_->bytes.data();
   }
   void* data = nullptr;
-  const mpimgr_status status = allocator_.allocate(count, &data, allocator_.context);
+  const mpimgr_status status = call_back(allocator_.allocate, count, &data, allocator_.context);
   if (status == MPIMGR_ERR_TRUNCATED)
     fail(status, "the receive buffer is too short for ", count, " elements");
   if (status != MPIMGR_OK) fail(status, "the allocator has no room for ", count, " elements");

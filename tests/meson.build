@@ -26,7 +26,7 @@ local_tests = []
 mpi_tests = []
 script_tests = []
 foreach folder : ['base', 'sparse', 'kernels', 'io', 'registry', 'comm', 'cpp', 'halo', 'matrix', 'solve', 'capi', 'cli',
-                  'examples', 'points', 'quantum', 'python', 'consumers', 'abi', 'docs', 'fem', 'petsc', 'scripts', 'bench']
+                  'examples', 'points', 'quantum', 'python', 'consumers', 'abi', 'docs', 'fem', 'petsc', 'guest', 'scripts', 'bench']
   subdir(folder)
 endforeach
 if build_fortran

@@ -1,6 +1,10 @@
 // The C++20 interface of mpimgr: inline RAII types and templates over the C calls.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "mpimgr.hpp needs C++20: compile with -std=c++20"
+#else
+
 #include <mpimgr/mpimgr.h>
 
 #include <mpimgr/cpp/array.hpp>
@@ -21,3 +25,5 @@
 #include <mpimgr/cpp/owners.hpp>
 #include <mpimgr/cpp/partition.hpp>
 #include <mpimgr/cpp/solver.hpp>
+
+#endif

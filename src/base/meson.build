@@ -8,5 +8,6 @@ core_sources += files(
   'resources.cpp',
   'scalar.cpp',
   'threads.cpp',
+  'traps.cpp',
   'tuning.cpp',
 )

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/scalar.hpp"
+#include "base/traps.hpp"
 
 namespace mpimgr::core::io {
 
@@ -33,7 +34,8 @@ struct Progress {
 
   // `done` counts as all of the total only once the read has finished.
   void report(int64_t done, int64_t total, bool finished) const {
-    if (function != nullptr) function(finished ? total : std::min(done, total - 1), total, context);
+    if (function != nullptr)
+      call_back(function, finished ? total : std::min(done, total - 1), total, context);
   }
 };
 

@@ -2,13 +2,14 @@
 
 #include <cstdio>
 
+#include "base/traps.hpp"
 #include "comm/together.hpp"
 
 namespace mpimgr::core {
 
 bool CallbackFailure::run(const char* name, FunctionRef<mpimgr_status()> callback) noexcept {
   try {
-    const mpimgr_status status = callback();
+    const mpimgr_status status = call_back(callback);
     if (status == MPIMGR_OK) return true;
     if (!noted()) std::snprintf(cause_.data(), cause_.size(), "it returned %d", status);
   } catch (...) {

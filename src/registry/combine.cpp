@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "base/buffer.hpp"
+#include "base/traps.hpp"
 #include "registry/builtin_ops.hpp"
 #include "registry/elements.hpp"
 #include "registry/mpi_error.hpp"
@@ -45,7 +46,7 @@ void call_on_copies(const Type& type, const Op& op, const void* in, void* inout,
     const int64_t piece = std::min(left.count(), count - first), offset = first * type.extent;
     copy_elements(type, at(in, offset), piece, left.data());
     copy_elements(type, at(inout, offset), piece, right.data());
-    op.function(left.data(), right.data(), piece, type.id, op.context);
+    call_back(op.function, left.data(), right.data(), piece, type.id, op.context);
     copy_elements(type, right.data(), piece, at(inout, offset));
   }
 }
@@ -67,7 +68,7 @@ void combine(const Type& type, const Op& op, const void* in, void* inout, int64_
   } else if (needs_copies(type)) {
     call_on_copies(type, op, in, inout, count);
   } else {
-    op.function(in, inout, count, type.id, op.context);
+    call_back(op.function, in, inout, count, type.id, op.context);
   }
 }
 

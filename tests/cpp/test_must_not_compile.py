@@ -70,3 +70,9 @@ def test_each_misuse_is_refused_with_its_reason(tmp_path):
             reasons[line] = reasons.get(line, "") + text
     for k, (body, reason) in enumerate(MISUSES.items()):
         assert reason in reasons.get(k, ""), body
+
+
+def test_an_older_standard_is_refused_in_one_line(tmp_path):
+    (tmp_path / "use.cpp").write_text("#include <mpimgr/mpimgr.hpp>\n")
+    errors = run("g++", "-std=c++17", "-fsyntax-only", f"-I{SOURCE}/include", tmp_path / "use.cpp", status=1).stderr
+    assert errors.count("error:") == 1 and "needs C++20" in errors

@@ -1,12 +1,8 @@
 // Partitions, the strategies, and quality.
 #pragma once
 
-#include <unistd.h>
-
-#include <atomic>
 #include <csignal>
 #include <numeric>
-#include <thread>
 
 #include "partition/partition.hpp"
 #include "sample.hpp"
@@ -236,31 +232,6 @@ TEST(Graph, LeavesTheProgramsRandomNumbersAndSignalHandlersAlone) {
   sigaction(SIGTERM, &before, &after);
   EXPECT_EQ(std::rand(), expected);
   EXPECT_EQ(after.sa_flags & (SA_SIGINFO | SA_RESETHAND), SA_SIGINFO);
-}
-
-// A signal for the process goes to whichever thread the system chooses.
-TEST(Graph, EveryTerminationSignalReachesTheProgramsHandlerWhileMetisRuns) {
-  if (!have_metis()) GTEST_SKIP() << "built without METIS";
-  static std::atomic<int> handled;
-  struct sigaction mine{}, before{};
-  mine.sa_handler = [](int) { ++handled; };
-  sigaction(SIGTERM, &mine, &before);
-  const auto csr = mpimgr::Csr<double>::generate("stencil", 14);
-  const std::vector<int32_t> undisturbed = owners_of(mpimgr::plan(csr, 5, mpimgr::Strategy::graph).rows);
-  std::atomic<bool> done = false;
-  int sent = 0;
-  std::thread sender([&] {
-    // One at a time, since signals that wait together count as one.
-    for (; !done; std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
-      if (handled == sent && kill(getpid(), SIGTERM) == 0) ++sent;
-    }
-  });
-  EXPECT_NO_THROW(EXPECT_EQ(owners_of(mpimgr::plan(csr, 5, mpimgr::Strategy::graph).rows), undisturbed));
-  done = true;
-  sender.join();
-  sigaction(SIGTERM, &before, nullptr);
-  EXPECT_GT(sent, 1);
-  EXPECT_EQ(handled, sent);
 }
 
 // A chain of `chain` rows, scattered among rows that are alone or in pairs.

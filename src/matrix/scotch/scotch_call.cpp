@@ -1,5 +1,6 @@
 #include "matrix/scotch/scotch_call.hpp"
 
+#include <clocale>
 #include <memory>
 
 #include "comm/together.hpp"
@@ -34,6 +35,23 @@ class ScotchObject {
   bool begun_ = false;
 };
 
+// Scotch prints the numbers of its strategy and parses them again, which fails with a decimal comma.
+class WithDecimalPoint {
+ public:
+  WithDecimalPoint() : plain_(newlocale(LC_ALL_MASK, "C", nullptr)) {
+    if (plain_ == nullptr) throw std::bad_alloc();
+    callers_ = uselocale(plain_);
+  }
+  WithDecimalPoint(const WithDecimalPoint&) = delete;
+  ~WithDecimalPoint() {
+    uselocale(callers_);
+    freelocale(plain_);
+  }
+
+ private:
+  locale_t plain_, callers_;
+};
+
 // One thread, since more would each call MPI, and a generator of its own with a fixed seed: so the result can
 // be repeated, and the host's use of Scotch is not disturbed.
 void make_repeatable(SCOTCH_Context* context) {
@@ -64,6 +82,7 @@ Buffer<int32_t> run_scotch(Comm& comm, GraphPiece& graph) {
     context.begin(SCOTCH_contextInit, "contextInit");
     make_repeatable(context.get());
     strategy.begin(SCOTCH_stratInit, "stratInit");
+    const WithDecimalPoint locale;
     // Every rank gets a copy of the coarsest graph. Scotch lets that grow with the ranks that the strategy is
     // built for, up to 100,000 vertices; for one rank it has 10,000.
     check_scotch(SCOTCH_stratDgraphMapBuild(strategy.get(), SCOTCH_STRATDEFAULT, 1, comm.size(), imbalance),

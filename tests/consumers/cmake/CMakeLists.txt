@@ -8,7 +8,6 @@ add_executable(solve solve.c)
 target_link_libraries(solve mpimgr::mpimgr)
 add_executable(ghosts ghosts.cpp)
 target_link_libraries(ghosts mpimgr::mpimgr)
-target_compile_features(ghosts PRIVATE cxx_std_20)
 add_executable(native native.c)
 target_link_libraries(native mpimgr::native)
 
