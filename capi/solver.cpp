@@ -57,6 +57,26 @@ mpimgr_status mpimgr_solver_solve(mpimgr_solver* solver, const void* b, void* x,
   });
 }
 
+mpimgr_status mpimgr_solver_get_info(mpimgr_solver* solver, mpimgr_solver_info* info) {
+  return guard(__func__, [&] {
+    Solver& asked = object(solver, "solver");
+    const PreconditionerDescription preconditioner = asked.preconditioner();
+    write_result(
+        info,
+        {0, asked.description(), preconditioner.bytes, static_cast<int32_t>(preconditioner.levels.size())},
+        "info");
+  });
+}
+
+mpimgr_status mpimgr_solver_get_level(const mpimgr_solver* solver, int32_t level, mpimgr_level_info* info) {
+  return guard(__func__, [&] {
+    const std::vector<mpimgr_level_info> levels = object(solver, "solver").preconditioner().levels;
+    require(level >= 0 && level < std::ssize(levels), "level is ", level, ", but the solver has ",
+            levels.size(), " levels");
+    write_result(info, levels[level], "info");
+  });
+}
+
 mpimgr_status mpimgr_solver_free(mpimgr_solver** solver) {
   return guard(__func__, [&] { free_handle(solver, "solver"); });
 }

@@ -26,7 +26,7 @@ core_sources = []
 # Those that include kernels/simd.hpp. Highway reads each again for each target, so they cannot share a unit.
 simd_sources = []
 foreach folder : ['base', 'sparse', 'partition', 'kernels', 'io', 'registry', 'comm', 'parallel_io', 'halo', 'algebra',
-                  'operator', 'matrix', 'solve', 'spectral']
+                  'operator', 'matrix', 'precondition', 'solve', 'spectral']
   subdir(folder)
 endforeach
 

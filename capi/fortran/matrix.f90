@@ -141,13 +141,13 @@ contains
   ! Collective set-up. The x with A x = b, from a first guess of zero. The options are those of mpimgr_solver_create,
   ! whose solver serves for several right-hand sides and takes a guess.
   subroutine solve(a, b, x, convergence, method, preconditioner, tolerance, max_iterations, restart, precondition, &
-                   monitor, full_precision, stat, errmsg)
+                   monitor, full_precision, stat, errmsg, absolute_tolerance, reduction)
     class(mpimgr_matrix), intent(in) :: a
     type(*), intent(in), target :: b(..)
     type(*), intent(inout), target :: x(..)
     type(c_convergence), intent(out), optional :: convergence
     class(*), intent(in), optional :: method, preconditioner, max_iterations, restart, full_precision
-    real(real64), intent(in), optional :: tolerance
+    real(real64), intent(in), optional :: tolerance, absolute_tolerance, reduction
     procedure(mpimgr_apply_function), optional :: precondition
     procedure(mpimgr_monitor_function), optional :: monitor
     class(*), intent(inout), optional :: stat
@@ -163,6 +163,8 @@ contains
     options%method = it%small(method, 'method')
     options%preconditioner = it%small(preconditioner, 'preconditioner')
     if (present(tolerance)) options%tolerance = tolerance
+    if (present(absolute_tolerance)) options%absolute_tolerance = absolute_tolerance
+    if (present(reduction)) options%reduction = reduction
     if (present(max_iterations)) options%max_iterations = it%number(max_iterations, 'max_iterations')
     if (present(restart)) options%restart = it%number(restart, 'restart')
     options%full_precision = it%switch(full_precision, 'full_precision')

@@ -15,6 +15,9 @@ module mpimgr_f_solver
   contains
     ! x holds the first guess.
     !wrap solve(solver, b, x, convergence?)
+    !wrap info(solver) result(info) calls mpimgr_solver_get_info
+    ! The matrix itself is level 0.
+    !wrap level(solver, level) result(info) calls mpimgr_solver_get_level
     !wrap free(solver)
   end type
 

@@ -131,6 +131,10 @@ void add_solve(CLI::App& app, const Job& job) {
   command.add_option("--tolerance", arguments->tolerance, "On |b - A x| / |b|; by default, 1e-8")
       ->type_name("T")
       ->check(positive());
+  command
+      .add_option("--absolute-tolerance", arguments->absolute_tolerance, "A |b - A x| that is also enough")
+      ->type_name("T")
+      ->check(positive());
   add_count(command, "--max-iterations", arguments->max_iterations, "By default, 10000");
   add_count(command, "--restart", arguments->restart, "The iterations after which GMRES starts again");
   command.add_flag("--full-precision", arguments->full_precision,

@@ -117,6 +117,7 @@ void solve(const Job& job, const SolveArguments& arguments) {
   options.method = constant_of(method_names, arguments.method);
   options.preconditioner = constant_of(preconditioner_names, arguments.preconditioner);
   options.tolerance = arguments.tolerance;
+  options.absolute_tolerance = arguments.absolute_tolerance;
   options.max_iterations = arguments.max_iterations;
   options.restart = arguments.restart;
   options.full_precision = arguments.full_precision ? 1 : 0;

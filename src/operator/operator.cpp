@@ -72,28 +72,41 @@ void Operator::expectation(const void* x, void* result) {
   sum_.store(0, result);
 }
 
-bool is_hermitian(Operator& a) {
-  if (const std::optional<bool> known = a.known_hermitian()) return *known;
+bool acts_hermitian(Operator& a, WorkVectors& work, Sums& sums, const void* weights) {
   const Space& space = a.rows();
-  WorkVectors work;
-  std::optional<Sums> sums;
-  together(a.comm(), [&] {
-    work = WorkVectors(space, 3);
-    sums.emplace(space, 2);
-  });
-  void *u = work[0], *v = work[1], *product = work[2];
+  void *u = work[0], *v = work[1], *au = work[2], *av = work[3];
+  const auto weigh = [&](Range range, void* vector) {
+    if (weights != nullptr) space.multiply_elements(range, vector, weights, vector);
+  };
   space.sweep([&](Range range) {
     space.fill_random(range, u, 1);
     space.fill_random(range, v, 2);
+    weigh(range, u);
+    weigh(range, v);
   });
-  a.multiply(v, product);
-  const double length = a.norm(space, product);
-  space.sweep([&](Range range) { sums->add_dot(0, range, u, product); });
-  a.multiply(u, product, [&](Range range) { sums->add_dot(1, range, product, v); });
-  sums->reduce();
+  a.multiply(v, av, [&](Range range) {
+    sums.add_dot(0, range, u, av);
+    weigh(range, av);
+  });
+  a.multiply(u, au, [&](Range range) {
+    sums.add_dot(1, range, au, v);
+    weigh(range, au);
+  });
+  sums.reduce(2);
   // Each element of a product is rounded, and in double precision the sums add errors of their own.
   const double roundings = space.is_single() ? 32 : 1024;
-  return std::abs((*sums)[0] - (*sums)[1]) <= roundings * space.epsilon() * (length + a.norm(space, product));
+  return std::abs(sums[0] - sums[1]) <= roundings * space.epsilon() * (a.norm(space, av) + a.norm(space, au));
+}
+
+bool is_hermitian(Operator& a) {
+  if (const std::optional<bool> known = a.known_hermitian()) return *known;
+  WorkVectors work;
+  std::optional<Sums> sums;
+  together(a.comm(), [&] {
+    work = WorkVectors(a.rows(), 4);
+    sums.emplace(a.rows(), 2);
+  });
+  return acts_hermitian(a, work, *sums, nullptr);
 }
 
 }  // namespace mpimgr::core

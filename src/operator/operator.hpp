@@ -116,5 +116,8 @@ class Operator {
 // Collective set-up. Whether an operator with the same sides is Hermitian, to within rounding. Unless that is
 // known, it compares <u|A v> with <A u|v> for two random vectors.
 bool is_hermitian(Operator& a);
+// Collective. That comparison, for W A W if there are real weights W. It needs two sums and four vectors, and
+// leaves the two products in the last two.
+bool acts_hermitian(Operator& a, WorkVectors& work, Sums& sums, const void* weights);
 
 }  // namespace mpimgr::core

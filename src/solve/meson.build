@@ -1,11 +1,15 @@
 core_sources += files(
-  'choice.cpp',
-  'ilu.cpp',
+  'facts.cpp',
+  'iteration.cpp',
   'krylov/bicgstab.cpp',
   'krylov/cg.cpp',
+  'krylov/equilibrated.cpp',
   'krylov/gmres.cpp',
   'krylov/minres.cpp',
   'krylov/single_precision.cpp',
-  'preconditioner.cpp',
+  'messages.cpp',
+  'options.cpp',
+  'policy.cpp',
   'solver.cpp',
+  'stopping_test.cpp',
 )

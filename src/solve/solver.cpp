@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "comm/together.hpp"
+#include "solve/messages.hpp"
+#include "solve/options.hpp"
 #include "solve/two_digits.hpp"
 
 namespace mpimgr::core {
@@ -15,34 +17,36 @@ constexpr int residual_vector = 0, correction_vector = 1, scaled_x_vector = 2;
 
 std::shared_ptr<Solver> Solver::make(std::shared_ptr<Operator> a, const mpimgr_solver_options& options) {
   Comm& comm = a->comm();
+  const mpimgr_solver_options checked = checked_solver_options(options, *a);
   std::shared_ptr<Solver> solver;
-  std::array agreed{Agreed{"options->method", options.method},
-                    Agreed{"options->preconditioner", 0},
-                    agreed_real("options->tolerance", 0),
-                    Agreed{"options->max_iterations", 0},
-                    Agreed{"options->restart", options.restart},
-                    Agreed{"options->full_precision", options.full_precision != 0 ? 1 : 0}};
-  together(comm, agreed, [&] {
+  together(comm, [&] {
     solver = std::make_shared<Solver>();
-    solver->options_ = checked_solver_options(options, *a);
     solver->work_ = WorkVectors(a->rows(), 3);
-    agreed[1].value = solver->options_.preconditioner;
-    agreed[2] = agreed_real(agreed[2].name, solver->options_.tolerance);
-    agreed[3].value = solver->options_.max_iterations;
   });
   solver->a_ = std::move(a);
+  solver->options_ = checked;
   solver->monitored_ = largest(comm, options.monitor != nullptr ? 1 : 0) != 0;
-  solver->choose(0);
+  solver->follow_matrix();
   return solver;
 }
 
-void Solver::choose(int32_t failed_method) {
-  // The old work space goes first. Should the new one fail, the next solve chooses again.
-  choice_.method.reset();
-  choice_.preconditioner.reset();
-  chosen_at_ = -1;
-  choice_ = choose_solver(*a_, options_, failed_method);
-  chosen_at_ = a_->revision();
+void Solver::follow_matrix() {
+  if (revision_ == a_->revision()) return;
+  iteration_.method.reset();
+  iteration_.preconditioner.reset();
+  facts_ = {};
+  facts_ = find_facts(*a_);
+  together(a_->comm(), [&] { test_ = StoppingTest(*a_, facts_); });
+  adopt(policy().first());
+}
+
+void Solver::adopt(const SolvePlan& plan, std::unique_ptr<Preconditioner> preconditioner) {
+  // The old work space goes first. Should the new one fail, the next solve starts afresh.
+  iteration_.method.reset();
+  iteration_.preconditioner.reset();
+  revision_ = -1;
+  iteration_ = make_iteration(*a_, facts_, options_, plan, std::move(preconditioner));
+  revision_ = a_->revision();
 }
 
 void Solver::require_idle() const {
@@ -50,158 +54,240 @@ void Solver::require_idle() const {
 }
 
 mpimgr_convergence Solver::convergence() const {
-  return {.size = 0,
-          .iterations = iterations_,
-          .residual = residual_,
-          .multiplies = multiplies_,
-          .method = choice_.method_id,
-          .preconditioner = choice_.preconditioner_id};
+  mpimgr_convergence report{};
+  report.iterations = iterations_;
+  report.residual = b_norms_[0] == 0 ? 0 : current_.residual[0] / b_norms_[0];
+  report.multiplies = multiplies_;
+  report.method = iteration_.plan.method;
+  report.preconditioner = iteration_.plan.preconditioner;
+  return report;
+}
+
+const char* Solver::description() { return (description_ = describe(iteration_.plan)).c_str(); }
+
+PreconditionerDescription Solver::preconditioner() const {
+  return iteration_.preconditioner ? iteration_.preconditioner->describe() : PreconditionerDescription();
 }
 
 std::optional<std::string> Solver::solve(const void* b, void* x) {
   busy_ = true;
   const std::unique_ptr<bool, void (*)(bool*)> idle_afterwards(&busy_, [](bool* busy) { *busy = false; });
-  if (chosen_at_ != a_->revision()) choose(0);
+  follow_matrix();
   const Space& space = a_->rows();
   iterations_ = multiplies_ = 0;
+  b_norms_ = {};
 
   const double norm = a_->norm(space, b);
   if (norm == 0) {
     space.combine(x, {});
-    residual_ = 0;
     return std::nullopt;
   }
   // A norm can overflow although every element is finite.
   exponent_ = std::isfinite(norm) ? std::ilogb(norm) : std::numeric_limits<double>::max_exponent;
   space.sweep([&](Range range) { scale(range, work_[residual_vector], b, -exponent_); });
-  b_norm_ = a_->norm(space, work_[residual_vector]);
+  b_norms_ = test_.measure(work_[residual_vector]);
   start_from(b, x);
-  if (!std::isfinite(b_norm_)) {
-    residual_ = std::numeric_limits<double>::quiet_NaN();
-    return "b holds a NaN or an infinity; check how it was computed";
-  }
+  if (!std::isfinite(b_norms_[0])) return "b holds a NaN or an infinity; check how it was computed";
+  test_.aim(options_, std::ldexp(options_.absolute_tolerance, -exponent_), b_norms_, current_.residual);
   const std::optional<CycleEnd> end = iterate(b, x);
-  return end ? std::optional(explain(*end)) : std::nullopt;
+  if (!end || test_.is_as_small_as_rounding_allows(current_.residual, current_.x_norm)) return std::nullopt;
+  return failure_message(*end);
 }
 
-// Sets residual_, given the scaled b in the residual vector. A first guess that is not finite, or so far off
-// that correcting it would cancel half the digits, is replaced by zero.
+// Measures x, given the scaled b in the residual vector. A first guess that is not finite, or so far off that
+// correcting it would cancel half the digits, is replaced by zero.
 void Solver::start_from(const void* b, void* x) {
   const Space& space = a_->rows();
-  residual_ = 1;
+  current_ = {b_norms_, 0};
   const double norm = a_->norm(space, x);
-  if (norm == 0) return;
-  if (!std::isfinite(b_norm_) && std::isfinite(norm)) return;
-  residual_ = true_residual(b, x);
-  if (residual_ <= 1 / std::sqrt(space.epsilon())) return;
+  if (norm == 0 || (!std::isfinite(b_norms_[0]) && std::isfinite(norm))) return;
+  const Measured guess = measure(b, x);
+  if (std::ranges::equal(guess.residual, b_norms_, [&](double left, double whole) {
+        return left * std::sqrt(space.epsilon()) <= whole;
+      })) {
+    current_ = guess;
+    return;
+  }
   space.sweep([&](Range range) {
     space.combine(range, x, {});
     scale(range, work_[residual_vector], b, -exponent_);
   });
-  residual_ = 1;
 }
 
 // Returns nothing on success.
 std::optional<CycleEnd> Solver::iterate(const void* b, void* x) {
-  const Space& space = a_->rows();
-  void* candidate = work_[correction_vector];
-  double target = options_.tolerance;
+  progress_ = Progress(test_.excess(current_.residual));
+  double margin = 1;
   int poor_cycles = 0;  // In a row.
-  while (residual_ > options_.tolerance) {
-    CycleEnd end = run_cycle(target);
-    space.sweep([&](Range range) {
-      scale(range, candidate, candidate, exponent_);
-      space.combine(range, candidate, {{1, x}, {1, candidate}});
-    });
-    const double before = residual_, after = true_residual(b, candidate);
-    // A method that is cut short has lowered the error, even where the residual has risen.
-    const bool cut_short = end == CycleEnd::limit || end == CycleEnd::stopped;
-    const bool accepted = after < before || (cut_short && std::isfinite(after));
-    if (accepted) {
-      space.combine(x, {{1, candidate}});
-      residual_ = after;
-    }
-    if (residual_ <= options_.tolerance) break;
-    if (cut_short) return end;
+  while (test_.excess(current_.residual) > 1) {
+    const double before = test_.mean_excess(current_.residual);
+    const CycleEnd end = correct(b, x, margin);
+    const double fall = test_.mean_excess(current_.residual) / before;
+    if (test_.excess(current_.residual) <= 1) break;
+    if (end == CycleEnd::limit || end == CycleEnd::stopped) return end;
     if (iterations_ >= options_.max_iterations) return CycleEnd::limit;
-    if (!std::isfinite(after)) end = CycleEnd::not_finite;
+    if (fall >= 0.9 && test_.is_as_small_as_rounding_allows(current_.residual, current_.x_norm)) break;
 
     bool go_on = false;
     if (end == CycleEnd::reached) {
-      poor_cycles = after < 0.9 * before ? 0 : poor_cycles + 1;
-      target = options_.tolerance / (2 << poor_cycles);
+      poor_cycles = fall < 0.9 ? 0 : poor_cycles + 1;
+      margin = 2 << poor_cycles;
       go_on = poor_cycles < 3;
     } else if (end == CycleEnd::full) {
-      go_on = after < (1 - 1e-6) * before;
+      go_on = fall < 1 - 1e-6;
     } else if (end == CycleEnd::breakdown || end == CycleEnd::stalled) {
-      go_on = after < 0.9 * before;
+      go_on = fall < 0.9;
+    } else if (end == CycleEnd::singular) {
+      // What is left of a b inside the range is rounding errors, and a new cycle starts without the old ones.
+      go_on = fall < 1e-4;
     }
-    if (!go_on && choice_.single_precision) {
-      options_.full_precision = 1;
-      choose(0);
-      target = options_.tolerance;
-      poor_cycles = 0;
-    } else if (!go_on) {
-      // No method gets past rounding errors.
-      if (end == CycleEnd::reached || !has_fallback(options_, choice_.method_id)) return end;
-      choose(choice_.method_id);
-    }
-    if (!accepted) true_residual(b, x);
+    if (go_on) continue;
+    const std::optional<SolvePlan> next = policy().after(iteration_.plan, end);
+    if (!next) return end;
+    adopt(*next);
+    progress_ = Progress(test_.excess(current_.residual));
+    margin = 1;
+    poor_cycles = 0;
   }
   return std::nullopt;
 }
 
-CycleEnd Solver::run_cycle(double target) {
-  const auto count_step = [&](double estimate) { return step(estimate / b_norm_, target); };
-  Cycle cycle{.a = *a_,
-              .m = *choice_.preconditioner,
-              .r = work_[residual_vector],
-              .d = work_[correction_vector],
-              .r_norm = residual_ * b_norm_,
-              .step = count_step,
-              .multiplies = multiplies_};
-  a_->rows().combine(cycle.d, {});
-  return choice_.method->run(cycle);
-}
-
-std::optional<CycleEnd> Solver::step(double estimate, double target) {
-  ++iterations_;
-  if (!std::isfinite(estimate)) return CycleEnd::not_finite;
-  bool stopped = false;
-  if (monitored_) {
-    CallbackFailure& failure = a_->rows().callback_failure();
-    failure.run("the monitor", [&] {
-      const int32_t answer =
-          options_.monitor != nullptr ? options_.monitor(iterations_, estimate, options_.monitor_context) : 0;
-      stopped = answer > 0;
-      return stopped ? MPIMGR_OK : answer;
-    });
-    const int64_t worst = largest(a_->comm(), failure.noted() ? 2 : stopped ? 1 : 0);
-    if (worst == 2) failure.raise(a_->comm());
-    stopped = worst == 1;
+// Runs a cycle that aims `margin` times below the target, and takes its correction if that is an improvement.
+// The residual vector is that of x, before and after.
+CycleEnd Solver::correct(const void* b, void* x, double margin) {
+  const double before = test_.mean_excess(current_.residual);
+  CycleOutcome outcome = run_cycle(margin);
+  Measured after = measure_corrected(b, x);
+  const bool finite = std::isfinite(test_.excess(after.residual));
+  // A method that is cut short has lowered the error, even where the residual has risen.
+  const bool cut_short = outcome.end == CycleEnd::limit || outcome.end == CycleEnd::stopped;
+  // One that has failed may have been far better on the way. It is cheaper to go there again than to have
+  // kept each iterate.
+  const bool failed = !cut_short && outcome.end != CycleEnd::reached && outcome.end != CycleEnd::slow;
+  const bool spoiled = outcome.end == CycleEnd::singular ||
+                       !(test_.mean_excess(after.residual) < 2 * outcome.best_fall * before);
+  if (failed && spoiled && test_.excess(after.residual) > 1 && outcome.best_fall < 0.9) {
+    measure(b, x);
+    repeat_cycle(outcome.best_step);
+    after = measure_corrected(b, x);
   }
-  if (stopped) return CycleEnd::stopped;
-  if (estimate <= target) return CycleEnd::reached;
-  return iterations_ >= options_.max_iterations ? std::optional(CycleEnd::limit) : std::nullopt;
+  // Nor is a residual any better for an x that is so large that its rounding errors are as large.
+  const double fall = test_.mean_excess(after.residual) / before;
+  const bool overgrown = fall > 0.5 && after.x_norm > 1e3 * current_.x_norm &&
+                         test_.excess(after.residual) > 1 &&
+                         test_.is_rounding_error(after.residual, after.x_norm);
+  if (!overgrown && (fall < 1 || (cut_short && finite))) {
+    a_->rows().combine(x, {{1, work_[correction_vector]}});
+    current_ = after;
+  } else {
+    measure(b, x);
+  }
+  if (cut_short) return outcome.end;
+  return !finite ? CycleEnd::not_finite : outcome.end;
 }
 
-// |b - A x| / |b|, leaving the scaled b - A x in the residual vector. It is not finite unless x is.
-double Solver::true_residual(const void* b, const void* x) {
+Cycle Solver::new_cycle() {
+  a_->rows().combine(work_[correction_vector], {});
+  return {*a_,
+          *iteration_.preconditioner,
+          work_[residual_vector],
+          work_[correction_vector],
+          current_.residual[0],
+          multiplies_,
+          test_.last_unmet(current_.residual)};
+}
+
+Solver::CycleOutcome Solver::run_cycle(double margin) {
+  KrylovMethod& method = *iteration_.method;
+  Cycle cycle = new_cycle();
+  method.start(cycle);
+  const double first = method.first_estimate(cycle);
+  // A method that keeps its residual goes on until that passes the test. Others must make all norms fall
+  // alike.
+  const bool checks = test_.is_weighted() && method.residual(cycle) != nullptr;
+  double target = (checks ? test_.plain_target() : first / test_.excess(current_.residual)) / margin;
+
+  CycleOutcome outcome{};
+  const auto judge = [&](int64_t step, double estimate, bool trusted) -> std::optional<CycleEnd> {
+    ++iterations_;
+    if (!std::isfinite(estimate)) return CycleEnd::not_finite;
+    if (trusted && estimate < outcome.best_fall * first) outcome = {{}, step, estimate / first};
+    if (monitor_stops(estimate / first * current_.residual[0] / b_norms_[0])) return CycleEnd::stopped;
+    if (estimate <= target) {
+      const double excess = checks ? margin * test_.excess(test_.measure(method.residual(cycle))) : 0;
+      if (excess <= 1 || estimate == 0) return CycleEnd::reached;
+      target = estimate / std::min(excess, 100.0);
+    }
+    if (iterations_ >= options_.max_iterations) return CycleEnd::limit;
+    if (progress_.note(estimate / target) &&
+        policy().is_too_slow(iteration_.plan, progress_, options_.max_iterations - iterations_))
+      return CycleEnd::slow;
+    return std::nullopt;
+  };
+  std::optional<CycleEnd> end;
+  for (int64_t count = 1; !end; ++count) {
+    const Step step = method.iterate(cycle);
+    if (step.estimate) end = judge(count, *step.estimate, step.trusted);
+    if (!end) end = step.end;
+  }
+  method.finish(cycle);
+  outcome.end = *end;
+  return outcome;
+}
+
+// The first steps of the latest cycle again, from the same residual. They do not count as iterations.
+void Solver::repeat_cycle(int64_t steps) {
+  Cycle cycle = new_cycle();
+  iteration_.method->start(cycle);
+  for (int64_t step = 0; step < steps; ++step) {
+    if (iteration_.method->iterate(cycle).end) break;
+  }
+  iteration_.method->finish(cycle);
+}
+
+bool Solver::monitor_stops(double residual) {
+  if (!monitored_) return false;
+  bool stopped = false;
+  CallbackFailure& failure = a_->rows().callback_failure();
+  failure.run("the monitor", [&] {
+    const int32_t answer =
+        options_.monitor != nullptr ? options_.monitor(iterations_, residual, options_.monitor_context) : 0;
+    stopped = answer > 0;
+    return stopped ? MPIMGR_OK : answer;
+  });
+  const int64_t worst = largest(a_->comm(), failure.noted() ? 2 : stopped ? 1 : 0);
+  if (worst == 2) failure.raise(a_->comm());
+  return worst == 1;
+}
+
+// Turns the correction vector into the corrected x, and measures that.
+Solver::Measured Solver::measure_corrected(const void* b, const void* x) {
+  void* candidate = work_[correction_vector];
+  a_->rows().sweep([&](Range range) {
+    scale(range, candidate, candidate, exponent_);
+    a_->rows().combine(range, candidate, {{1, x}, {1, candidate}});
+  });
+  return measure(b, candidate);
+}
+
+// Leaves the scaled b - A x in the residual vector. Its norms are not finite unless x is.
+Solver::Measured Solver::measure(const void* b, const void* x) {
   const Space& space = a_->rows();
   void *r = work_[residual_vector], *scaled = work_[scaled_x_vector];
   space.sweep([&](Range range) { scale(range, scaled, x, -exponent_); });
-  // The product does not show an element whose column is empty.
-  const double x_norm = a_->norm(space, scaled);
+  Measured measured{.x_norm = a_->norm(space, scaled)};
   ++multiplies_;
   a_->multiply(scaled, r);
   space.sweep([&](Range range) {
     scale(range, scaled, b, -exponent_);
     space.combine(range, r, {{1, scaled}, {-1, r}});
   });
-  const double norm = a_->norm(space, r);
+  measured.residual = test_.measure(r);
   // Unlike a plain norm, an exact one does not bring the news of a callback's failure.
   if (space.exact()) space.callback_failure().raise(a_->comm());
-  return std::isfinite(x_norm) ? norm / b_norm_ : x_norm;
+  // The product does not show an element whose column is empty.
+  if (!std::isfinite(measured.x_norm)) measured.residual.fill(measured.x_norm);
+  return measured;
 }
 
 // out = vector 2^exponent. The factor itself may lie beyond the range of the values.
@@ -212,50 +298,16 @@ void Solver::scale(Range range, void* out, const void* vector, int exponent) con
   if (first != exponent) space.combine(range, out, {{std::ldexp(1.0, exponent - first), out}});
 }
 
-std::string Solver::explain(CycleEnd end) const {
-  const bool hermitian_method =
-      choice_.method_id == MPIMGR_METHOD_CG || choice_.method_id == MPIMGR_METHOD_MINRES;
-  const char* cause = "";
-  switch (end) {
-    case CycleEnd::limit:
-      cause = hermitian_method && options_.method != 0
-                  ? "it reached the limit of iterations; raise that, try another preconditioner, or try "
-                    "GMRES if the "
-                    "matrix is not Hermitian"
-                  : "it reached the limit of iterations; raise that, or try another preconditioner";
-      break;
-    case CycleEnd::stopped: cause = "the monitor stopped it"; break;
-    case CycleEnd::imprecise:
-    case CycleEnd::reached:
-      cause =
-          "rounding errors keep the true residual from falling further; ask for a larger tolerance, or scale "
-          "the matrix better";
-      break;
-    case CycleEnd::full:
-      cause =
-          "it has stalled; try a longer restart or another preconditioner, and check that the matrix is not "
-          "singular";
-      break;
-    case CycleEnd::stalled: cause = "it has stalled or diverged; try GMRES or another preconditioner"; break;
-    case CycleEnd::breakdown:
-      cause = choice_.method_id == MPIMGR_METHOD_BICGSTAB ? "it had a breakdown; try GMRES"
-                                                          : "it had a breakdown, so the matrix is singular "
-                                                            "to working precision; check that b lies in its "
-                                                            "range";
-      break;
-    case CycleEnd::indefinite_matrix:
-      cause = "the matrix is not positive definite; try MINRES if it is Hermitian, and GMRES otherwise";
-      break;
-    case CycleEnd::indefinite_preconditioner:
-      cause = "the preconditioner is not positive definite; try Jacobi, or GMRES";
-      break;
-    case CycleEnd::not_finite:
-      cause = "it met a NaN or an infinity; check the matrix's values, its scale and the preconditioner";
-      break;
-  }
-  return text(describe(choice_), " did not converge: ", cause, " (the relative residual is ",
-              two_digits(residual_), " after ", iterations_, iterations_ == 1 ? " iteration" : " iterations",
-              ", and the tolerance is ", options_.tolerance, ")");
+std::string Solver::failure_message(CycleEnd end) const {
+  const std::string weighted = test_.is_weighted()
+                                   ? text(", or ", two_digits(current_.residual.back() / b_norms_.back()),
+                                          " with the rows scaled to one size,")
+                                   : "";
+  return text(describe(iteration_.plan),
+              " did not converge: ", explain(end, iteration_.plan, options_.method != 0),
+              " (the relative residual is ", two_digits(convergence().residual), weighted, " after ",
+              iterations_, iterations_ == 1 ? " iteration" : " iterations", ", and the tolerance is ",
+              two_digits(test_.plain_target() / b_norms_[0]), ")");
 }
 
 }  // namespace mpimgr::core

@@ -128,6 +128,13 @@ static void solve(mpimgr_comm* self, int sized) {
   EXPECT(status == MPIMGR_ERR_UNSUPPORTED || (status == MPIMGR_OK && x > 1.999 && x < 2.001));
   status = mpimgr_matrix_exponential(a, &t, &b, &x, exponential, convergence);
   EXPECT(status == MPIMGR_ERR_UNSUPPORTED || (status == MPIMGR_OK && x > 16.309 && x < 16.31));
+#if MPIMGR_VERSION_MINOR >= 2
+  GUARDED(mpimgr_solver_info, info);
+  GUARDED(mpimgr_level_info, level);
+  CALL(mpimgr_solver_get_info(solver, info));
+  EXPECT(strncmp(info->description, "CG", 2) == 0 && info->levels == 0);
+  EXPECT(mpimgr_solver_get_level(solver, 0, level) == MPIMGR_ERR_ARGUMENT);
+#endif
   CALL(mpimgr_solver_free(&solver));
   CALL(mpimgr_matrix_free(&a));
 }

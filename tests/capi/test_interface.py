@@ -11,7 +11,7 @@ INTERFACE = c_api.interface()
 LIBRARY = BUILD / "capi/libmpimgr.so.1"
 WITHOUT_MPI = ["base", "sparse", "partition", "kernels", "io"]
 LAYERS = [*WITHOUT_MPI, "registry", "comm", "parallel_io", "halo", "algebra", "operator", "matrix",
-          "solve", "spectral"]
+          "precondition", "solve", "spectral"]
 
 
 def test_the_library_exports_the_declared_functions_and_nothing_else():

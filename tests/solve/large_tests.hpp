@@ -142,8 +142,16 @@ TEST_F(LargeMatrices, AMeshWithoutLocalityIsReorderedUnseen) {
   mesh.fill([](int32_t i, int32_t j) { return Complex(general_entry(j, i), i % 3); });
   a.update(mesh.values);
   mesh.expect_held_by(a, "+reordered", true);
-  const std::vector<Complex> b(mesh.rows, Complex(1, 2));
-  EXPECT_NO_THROW(a.solve(b));
+  std::vector<Complex> b(mesh.rows);
+  for (int32_t i = 0; i < mesh.rows; ++i) {
+    for (int32_t k = mesh.offsets[i]; k < mesh.offsets[i + 1]; ++k)
+      b[i] += mesh.values[k] * Complex(mesh.columns[k] % 5, 1);
+  }
+  const std::vector<Complex> x = a.solve(b);
+  double error = 0;
+  for (int32_t i = 0; i < mesh.rows; ++i)
+    error = std::max(error, std::abs(x[i] - Complex((mesh.first + i) % 5, 1)));
+  EXPECT_LT(error, 1e-5);
 }
 
 // The true residual is computed here from the product, which the tests above hold to a plain loop.
@@ -208,13 +216,13 @@ TEST_F(LargeMatrices, ASystemTooFineForSinglePrecisionIsSolvedInDouble) {
   EXPECT_LT(convergence.iterations, 30);
 }
 
-// A chain converges slowly, and every iteration counts against the limit.
-TEST_F(LargeMatrices, ASlowSolveSoonGoesOnInDoublePrecision) {
+TEST_F(LargeMatrices, AnIllConditionedSystemIsNotTriedInSinglePrecision) {
   Mesh mesh(world, 400 * (210 * world.size() / std::min(world.size(), 2) + 10), 2, {-1, 0, 1});
   mesh.fill([](int32_t i, int32_t j) { return i == j ? 2.0001 : i / 400 == j / 400 ? -1 : 0; });
   const auto a = mesh.matrix();
-  EXPECT_EQ(solve_large(a).convergence.iterations,
-            100 + solve_large(a, {.full_precision = true}).convergence.iterations);
+  EXPECT_EQ(solve_large(a, {.preconditioner = Preconditioner::jacobi}).convergence.multiplies,
+            solve_large(a, {.preconditioner = Preconditioner::jacobi, .full_precision = true})
+                .convergence.multiplies);
 }
 
 TEST_F(LargeMatrices, AReproducibleSolveInSinglePrecisionIgnoresTheRanks) {

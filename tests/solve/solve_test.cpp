@@ -4,6 +4,7 @@
 
 #include <complex>
 #include <mpimgr/mpimgr.hpp>
+#include <numeric>
 #include <random>
 
 #include "support/allocation_failures.hpp"
@@ -172,6 +173,7 @@ void expect_error(mpimgr_status status, const std::string& part, const std::func
 // clang-format off
 #include "method_tests.hpp"
 #include "failure_tests.hpp"
+#include "stopping_tests.hpp"
 #include "function_tests.hpp"
 #include "sum_tests.hpp"
 #include "large_tests.hpp"

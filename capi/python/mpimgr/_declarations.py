@@ -221,6 +221,14 @@ class SolverOptions(Struct):
     """mpimgr_solver_options"""
 
 
+class SolverInfo(Struct):
+    """mpimgr_solver_info"""
+
+
+class LevelInfo(Struct):
+    """mpimgr_level_info"""
+
+
 class EigenOptions(Struct):
     """mpimgr_eigen_options"""
 
@@ -380,6 +388,23 @@ SolverOptions._fields_ = [
     ("monitor", MonitorFunction),
     ("monitor_context", ptr),
     ("full_precision", i32),
+    ("absolute_tolerance", f64),
+    ("reduction", f64),
+]
+
+SolverInfo._fields_ = [
+    ("size", i64),
+    ("description", text),
+    ("bytes", i64),
+    ("levels", i32),
+]
+
+LevelInfo._fields_ = [
+    ("size", i64),
+    ("rows", i64),
+    ("entries", i64),
+    ("ranks", i32),
+    ("neighbours", i32),
 ]
 
 EigenOptions._fields_ = [
@@ -641,6 +666,8 @@ SIGNATURES: dict[str, list[Any]] = {
     "solver_comm": [ptr, POINTER(ptr)],
     "solver_vectors": [ptr, POINTER(i64), POINTER(i32)],
     "solver_solve": [ptr, ptr, ptr, POINTER(Convergence)],
+    "solver_get_info": [ptr, POINTER(SolverInfo)],
+    "solver_get_level": [ptr, i32, POINTER(LevelInfo)],
     "solver_free": [POINTER(ptr)],
     # c/spectral.h
     "matrix_eigenpairs": [ptr, i64, POINTER(EigenOptions), ptr, ptr, POINTER(Convergence)],

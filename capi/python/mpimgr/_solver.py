@@ -12,7 +12,7 @@ from ._arrays import Array
 from ._c import Error, Status
 from ._convergence import Convergence, ConvergenceError, Method, Preconditioner, convergence_of
 from ._function import Function, apply_function
-from ._runtime import Handle, call, guarded, integer
+from ._runtime import Handle, call, fields, guarded, integer, query
 from ._vectors import Vectors
 
 Monitor = Callable[[int, float], Optional[bool]]
@@ -32,19 +32,23 @@ class Solver:
     The preconditioner can also be a function from r to M^-1 r. `monitor(iteration, residual)` hears of each
     iteration, and stops the solve by returning True. `convergence` says how the latest solve went.
     With `full_precision`, a large matrix is never copied to single precision for the iterations.
+    Meeting `absolute_tolerance`, or a `reduction` of the first guess's residual, is enough too; with either,
+    `tolerance` has no default.
     """
 
     def __init__(self, matrix: Vectors, *, method: Union[Method, str] = Method.AUTOMATIC,
                  preconditioner: Union[Preconditioner, str, Function] = Preconditioner.AUTOMATIC,
                  tolerance: float = 0, max_iterations: int = 0, restart: int = 0,
-                 monitor: Optional[Monitor] = None, full_precision: bool = False) -> None:
+                 monitor: Optional[Monitor] = None, full_precision: bool = False,
+                 absolute_tolerance: float = 0, reduction: float = 0) -> None:
         self.matrix = matrix
         self.convergence: Optional[Convergence] = None
         with matrix.comm._together():
             self._options = c.SolverOptions(method=_constant(Method, method), tolerance=tolerance,
                                             max_iterations=integer(max_iterations, "max_iterations", 64),
                                             restart=integer(restart, "restart", 64),
-                                            full_precision=bool(full_precision))
+                                            full_precision=bool(full_precision),
+                                            absolute_tolerance=absolute_tolerance, reduction=reduction)
             self._precondition = preconditioner if callable(preconditioner) else None
             if not callable(preconditioner):
                 self._options.preconditioner = _constant(Preconditioner, preconditioner)
@@ -71,6 +75,14 @@ class Solver:
             raise ConvergenceError(str(error), x, self.convergence) from None
         self.convergence = convergence_of(report)
         return x
+
+    def info(self) -> dict[str, Any]:
+        """Local. What it has chosen: the fields of mpimgr_solver_info."""
+        return fields(query("solver_get_info", self._handle)[0])
+
+    def levels(self) -> list[dict[str, Any]]:
+        """Local. The fields of mpimgr_level_info for each level of its multigrid, from the matrix itself."""
+        return [fields(query("solver_get_level", self._handle, level)[0]) for level in range(self.info()["levels"])]
 
     def _make(self, matrix: Vectors) -> None:
         """A matrix in single precision solves for a b in double through a copy, which needs a solver of its own."""

@@ -25,7 +25,9 @@ typedef struct mpimgr_solver mpimgr_solver;
  * Ranks may have no monitor while others do. */
 typedef int32_t (*mpimgr_monitor_function)(int64_t iteration, double residual, void* context);
 
-/* The numbers are the same on all ranks. The contexts must last as long as the solver.
+/* The numbers are the same on all ranks. The contexts must last as long as the solver. Meeting any one of
+ * `tolerance`, `absolute_tolerance` and `reduction` is enough, and the first has its default only if all
+ * three are zero.
  * @flag full_precision */
 typedef struct mpimgr_solver_options {
   int64_t size;                       /* sizeof(mpimgr_solver_options) */
@@ -38,8 +40,26 @@ typedef struct mpimgr_solver_options {
   void* precondition_context;
   mpimgr_monitor_function monitor; /* It adds one small allreduce to an iteration. */
   void* monitor_context;
-  int32_t full_precision; /* Non-zero: never iterate on a copy of a large matrix in single precision. */
+  int32_t full_precision;    /* Non-zero: never iterate on a copy of a large matrix in single precision. */
+  double absolute_tolerance; /* On |b - A x|. */
+  double reduction;          /* On |b - A x| over that of the first guess, as far as rounding allows. */
 } mpimgr_solver_options;
+
+/* What a solver has chosen, and would start its next solve with. */
+typedef struct mpimgr_solver_info {
+  int64_t size;            /* sizeof(mpimgr_solver_info), set by the caller */
+  const char* description; /* Such as "CG with Jacobi"; it lasts until the solver's next call. */
+  int64_t bytes;           /* The memory that the preconditioner holds on this rank. */
+  int32_t levels;          /* Of multigrid; 0 for any other preconditioner. */
+} mpimgr_solver_info;
+
+/* One level of multigrid. */
+typedef struct mpimgr_level_info {
+  int64_t size; /* sizeof(mpimgr_level_info), set by the caller */
+  int64_t rows, entries;
+  int32_t ranks;      /* That have rows of it. */
+  int32_t neighbours; /* Messages that this rank receives in one multiply by its matrix. */
+} mpimgr_level_info;
 
 /* Collective set-up. Chooses a method, and makes the preconditioner and the work space. The solver keeps the
  * matrix alive, and does all this again by itself after the matrix's values have changed.
@@ -56,12 +76,20 @@ MPIMGR_API mpimgr_status mpimgr_solver_vectors(const mpimgr_solver* solver, int6
                                                mpimgr_type* type);
 
 /* Collective set-up. x holds the first guess, and may not overlap b; a guess that is not finite, or is wildly
- * off, is replaced by zero. MPIMGR_OK means that the true residual of the returned x meets the tolerance.
- * Otherwise it is MPIMGR_ERR_CONVERGENCE, with a message that names the cause, and x is finite. In both cases
- * `convergence` is filled, unless it is NULL. MPIMGR_ERR_CALLBACK if a function of the caller's fails.
+ * off, is replaced by zero. MPIMGR_OK means that the true residual of the returned x meets the tolerance, and
+ * as far as rounding allows that it also does when all rows are scaled to one size. Otherwise it is
+ * MPIMGR_ERR_CONVERGENCE, with a message that names the cause, and x is finite. In both cases `convergence`
+ * is filled, unless it is NULL. MPIMGR_ERR_CALLBACK if a function of the caller's fails.
  * @array b[vectors.length], x[vectors.length] of vectors.type */
 MPIMGR_API mpimgr_status mpimgr_solver_solve(mpimgr_solver* solver, const void* b, void* x,
                                              mpimgr_convergence* convergence);
+
+/* Local. What the solver has chosen. A solve can change that. */
+MPIMGR_API mpimgr_status mpimgr_solver_get_info(mpimgr_solver* solver, mpimgr_solver_info* info);
+
+/* Local. A level of its multigrid, from 0 for the matrix itself up to the info's `levels`. */
+MPIMGR_API mpimgr_status mpimgr_solver_get_level(const mpimgr_solver* solver, int32_t level,
+                                                 mpimgr_level_info* info);
 
 /* Local. Frees the solver and nulls the handle. */
 MPIMGR_API mpimgr_status mpimgr_solver_free(mpimgr_solver** solver);

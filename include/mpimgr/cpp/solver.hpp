@@ -20,6 +20,9 @@ struct SolverOptions {
   // ConvergenceError.
   std::function<bool(int64_t iteration, double residual)> monitor = {};
   bool full_precision = false;  // Never iterate on a copy of a large matrix in single precision.
+  // Meeting either of these is enough too, and with either `tolerance` has no default. The first is on
+  // |b - A x|, and the second on that over the first guess's.
+  double absolute_tolerance = 0, reduction = 0;
 };
 
 // Solves with one square matrix any number of times. It keeps its matrix alive, and follows changes of the
@@ -39,6 +42,8 @@ class Solver {
     given.method = static_cast<int32_t>(options.method);
     given.preconditioner = static_cast<int32_t>(options.preconditioner);
     given.tolerance = options.tolerance;
+    given.absolute_tolerance = options.absolute_tolerance;
+    given.reduction = options.reduction;
     given.max_iterations = options.max_iterations;
     given.restart = options.restart;
     given.full_precision = options.full_precision ? 1 : 0;
@@ -66,6 +71,18 @@ class Solver {
     return x;
   }
 
+  // Local. What it has chosen, which a solve can change.
+  mpimgr_solver_info info() const {
+    mpimgr_solver_info info{};
+    check(mpimgr_solver_get_info(handle(), &info));
+    return info;
+  }
+  // Local. The levels of its multigrid, from the matrix itself; none for any other preconditioner.
+  std::vector<mpimgr_level_info> levels() const {
+    std::vector<mpimgr_level_info> all(info().levels);
+    for (size_t k = 0; k < all.size(); ++k) check(mpimgr_solver_get_level(handle(), int32_t(k), &all[k]));
+    return all;
+  }
   // Local. How the latest solve went, and the C handle.
   const Convergence& convergence() const { return convergence_; }
   mpimgr_solver* handle() const { return handle_.get(); }

@@ -400,6 +400,18 @@ static inline mpimgr_status mpimgr_detail_solver_solve(mpimgr_solver* solver, co
 }
 #define mpimgr_solver_solve mpimgr_detail_solver_solve
 
+static inline mpimgr_status mpimgr_detail_solver_get_info(mpimgr_solver* solver, mpimgr_solver_info* info) {
+  if (info && info->size == 0) info->size = sizeof *info;
+  return mpimgr_solver_get_info(solver, info);
+}
+#define mpimgr_solver_get_info mpimgr_detail_solver_get_info
+
+static inline mpimgr_status mpimgr_detail_solver_get_level(const mpimgr_solver* solver, int32_t level, mpimgr_level_info* info) {
+  if (info && info->size == 0) info->size = sizeof *info;
+  return mpimgr_solver_get_level(solver, level, info);
+}
+#define mpimgr_solver_get_level mpimgr_detail_solver_get_level
+
 static inline mpimgr_status mpimgr_detail_matrix_eigenpairs(mpimgr_matrix* matrix, int64_t count, const mpimgr_eigen_options* options, double* values, void* vectors, mpimgr_convergence* convergence) {
   mpimgr_eigen_options sized_options;
   if (options && options->size == 0) {

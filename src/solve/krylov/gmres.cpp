@@ -68,31 +68,38 @@ class GrowingLeastSquares {
 
 class Gmres final : public KrylovMethod {
  public:
-  Gmres(const Space& space, int restart)
-      : KrylovMethod(space, restart + 1, restart + 1), restart_(restart), problem_(restart) {
+  // The flexible form (Saad, 1993) keeps M^-1 of each basis vector, after the basis.
+  Gmres(const Space& space, int restart, bool flexible)
+      : KrylovMethod(space, (flexible ? 2 : 1) * restart + 1, restart + 1),
+        restart_(restart),
+        flexible_(flexible),
+        problem_(restart) {
     terms_.reserve(restart + 1);
   }
 
-  CycleEnd run(Cycle& cycle) override {
+  void start(Cycle& cycle) override {
     problem_.start(cycle.r_norm);
     terms_.assign({{1 / cycle.r_norm, cycle.r}});
-    std::optional<CycleEnd> end;
-    while (!end && problem_.columns() < restart_) end = iterate(cycle);
+  }
 
+  void finish(Cycle& cycle) override {
     const Scalar* y = problem_.solution();
     terms_.clear();
-    for (int i = 0; i < problem_.columns(); ++i) terms_.push_back({y[i], work_[i]});
+    for (int i = 0; i < problem_.columns(); ++i)
+      terms_.push_back({y[i], work_[flexible_ ? restart_ + 1 + i : i]});
+    if (flexible_) return space_.sweep([&](Range range) { space_.combine(range, cycle.d, terms_); });
     void* z = cycle.m.place_for(cycle.r, work_[restart_]);
     cycle.m.apply([&](Range range) { space_.combine(range, cycle.r, terms_); }, cycle.r, z,
                   [&](Range range) { space_.combine(range, cycle.d, {{1, z}}); });
-    return end.value_or(CycleEnd::full);
   }
 
- private:
+  const void* residual(Cycle& /*cycle*/) override { return nullptr; }
+
   // terms_ holds the combination that is the next basis vector, both before and after.
-  std::optional<CycleEnd> iterate(Cycle& cycle) {
+  Step iterate(Cycle& cycle) override {
     const int known = problem_.columns() + 1;
-    void *v = work_[known - 1], *w = work_[known], *z = cycle.m.place_for(v, cycle.r);
+    void *v = work_[known - 1], *w = work_[known],
+         *z = cycle.m.place_for(v, flexible_ ? work_[restart_ + known] : cycle.r);
     const auto dots_with_w = [&](Range range) {
       for (int i = 0; i <= known; ++i) sums_.add_dot(i, range, work_[i], w);
     };
@@ -105,7 +112,7 @@ class Gmres final : public KrylovMethod {
     cycle.multiply(z, w, dots_with_w);
     sums_.reduce(known + 1);
     const double length = std::sqrt(sums_.real(known));
-    if (!std::isfinite(length)) return CycleEnd::not_finite;
+    if (!std::isfinite(length)) return {.end = CycleEnd::not_finite};
     Scalar* column = problem_.next_column();
     for (int i = 0; i < known; ++i) column[i] = sums_[i];
 
@@ -123,21 +130,23 @@ class Gmres final : public KrylovMethod {
     subtract_basis(1 / rest, again ? known : 0);
 
     const double noise = 8 * space_.epsilon() * length;
-    if (!problem_.add_column(rest, noise)) return CycleEnd::breakdown;
-    if (const auto end = cycle.step(problem_.residual())) return end;
-    // The basis spans all that it can.
-    return rest <= noise ? std::optional(CycleEnd::full) : std::nullopt;
+    if (!problem_.add_column(rest, noise)) return {.end = CycleEnd::singular};
+    // With no more than noise left, the basis spans all that it can.
+    if (rest <= noise || known == restart_) return {problem_.residual(), CycleEnd::full};
+    return {problem_.residual()};
   }
 
+ private:
   int restart_;
+  bool flexible_;
   GrowingLeastSquares problem_;
   std::vector<Term> terms_;
 };
 
 }  // namespace
 
-std::unique_ptr<KrylovMethod> make_gmres(const Space& space, int restart) {
-  return std::make_unique<Gmres>(space, restart);
+std::unique_ptr<KrylovMethod> make_gmres(const Space& space, int restart, bool flexible) {
+  return std::make_unique<Gmres>(space, restart, flexible);
 }
 
 }  // namespace mpimgr::core

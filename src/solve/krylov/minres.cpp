@@ -32,66 +32,92 @@ struct LanczosQr {
   double diagonal = 0, above = 0, two_above = 0, step = 0;  // Of the latest column.
 };
 
+// The products, in the norm of M, of the latest two directions w. A direction is as long as the inverse of
+// the least eigenvalue found, so these estimate the condition of M^-1 A.
+struct DirectionLengths {
+  void add(const LanczosQr& qr) {
+    const double a = qr.above / qr.diagonal, b = qr.two_above / qr.diagonal;
+    *this = {std::pow(qr.diagonal, -2) + a * a * latest + 2 * a * b * across + b * b * earlier,
+             -a * latest - b * across, latest};
+  }
+  double latest = 0, across = 0, earlier = 0;
+};
+
 class Minres final : public KrylovMethod {
  public:
   explicit Minres(const Space& space) : KrylovMethod(space, 6, 4) {}
 
-  CycleEnd run(Cycle& cycle) override {
-    void *r = cycle.r, *d = cycle.d, *v = work_[0], *old_v = work_[1], *w = work_[2], *old_w = work_[3];
-    void *q = work_[4], *spare = work_[5], *z = cycle.m.place_for(v, spare);
+  void start(Cycle& cycle) override {
+    v_ = work_[0], old_v_ = work_[1], w_ = work_[2], old_w_ = work_[3], q_ = work_[4], spare_ = work_[5];
+    z_ = cycle.m.place_for(v_, spare_);
     cycle.m.apply(
         [&](Range range) {
-          space_.combine(range, v, {{1, r}});
-          for (void* vector : {old_v, w, old_w}) space_.combine(range, vector, {});
+          space_.combine(range, v_, {{1, cycle.r}});
+          for (void* vector : {old_v_, w_, old_w_}) space_.combine(range, vector, {});
         },
-        v, z, [&](Range range) { sums_.add_dot(0, range, v, z); });
+        v_, z_, [&](Range range) { sums_.add_dot(0, range, v_, z_); });
     sums_.reduce(1);
-    if (sums_.real(0) <= 0) return CycleEnd::indefinite_preconditioner;
-    double beta = std::sqrt(sums_.real(0)), old_beta = beta;
-    LanczosQr qr{.left = beta};
-
-    for (;;) {
-      cycle.multiply(z, q, [&](Range range) { sums_.add_dot(0, range, z, q); });
-      sums_.reduce(1);
-      const double alpha = sums_.real(0) / beta / beta;
-
-      void *next_v = old_v, *next_z = cycle.m.place_for(next_v, q);
-      cycle.m.apply(
-          [&](Range range) {
-            space_.combine(range, next_v, {{1 / beta, q}, {-alpha / beta, v}, {-beta / old_beta, old_v}});
-          },
-          next_v, next_z,
-          [&](Range range) {
-            sums_.add_dot(0, range, next_v, next_z);
-            sums_.add_dot(1, range, r, r);
-            sums_.add_dot(2, range, r, next_v);
-            sums_.add_dot(3, range, next_v, next_v);
-          });
-      sums_.reduce(4);
-      if (!std::isfinite(sums_.real(0))) return CycleEnd::not_finite;
-      if (sums_.real(0) < 0) return CycleEnd::indefinite_preconditioner;
-      const double next_beta = std::sqrt(sums_.real(0));
-      qr.add_column(alpha, next_beta);
-      if (qr.diagonal <= 8 * space_.epsilon() * qr.largest) return CycleEnd::breakdown;
-
-      const double keep = qr.sine * qr.sine, take = qr.step / qr.diagonal, scale = 1 / qr.diagonal;
-      space_.sweep([&](Range range) {
-        space_.combine(range, old_w,
-                       {{scale / beta, z}, {-scale * qr.above, w}, {-scale * qr.two_above, old_w}});
-        space_.combine(range, d, {{1, d}, {qr.step, old_w}});
-        space_.combine(range, r, {{keep, r}, {-take, next_v}});
-      });
-      const double squares =
-          keep * keep * sums_.real(1) - 2 * keep * take * sums_.real(2) + take * take * sums_.real(3);
-      if (const auto end = cycle.step(std::sqrt(std::max(squares, 0.0)))) return *end;
-
-      std::swap(w, old_w);
-      std::swap(v, old_v);
-      std::swap(q, spare);
-      z = next_z;
-      old_beta = std::exchange(beta, next_beta);
-    }
+    old_beta_ = beta_ = std::sqrt(std::max(sums_.real(0), 0.0));
+    qr_ = {.left = beta_};
+    lengths_ = {};
+    condition_ = 0;
   }
+
+  Step iterate(Cycle& cycle) override {
+    if (beta_ == 0) return {.end = CycleEnd::indefinite_preconditioner};
+    void *r = cycle.r, *d = cycle.d;
+    cycle.multiply(z_, q_, [&](Range range) { sums_.add_dot(0, range, z_, q_); });
+    sums_.reduce(1);
+    const double alpha = sums_.real(0) / beta_ / beta_;
+
+    void *next_v = old_v_, *next_z = cycle.m.place_for(next_v, q_);
+    cycle.m.apply(
+        [&](Range range) {
+          space_.combine(range, next_v,
+                         {{1 / beta_, q_}, {-alpha / beta_, v_}, {-beta_ / old_beta_, old_v_}});
+        },
+        next_v, next_z,
+        [&](Range range) {
+          sums_.add_dot(0, range, next_v, next_z);
+          sums_.add_dot(1, range, r, r);
+          sums_.add_dot(2, range, r, next_v);
+          sums_.add_dot(3, range, next_v, next_v);
+        });
+    sums_.reduce(4);
+    if (!std::isfinite(sums_.real(0))) return {.end = CycleEnd::not_finite};
+    if (sums_.real(0) < 0) return {.end = CycleEnd::indefinite_preconditioner};
+    const double next_beta = std::sqrt(sums_.real(0));
+    qr_.add_column(alpha, next_beta);
+    if (qr_.diagonal == 0) return {.end = CycleEnd::singular};
+    lengths_.add(qr_);
+    condition_ = std::max(condition_, qr_.largest * std::sqrt(lengths_.latest));
+    if (8 * space_.epsilon() * condition_ >= 1) return {.end = CycleEnd::singular};
+
+    const double keep = qr_.sine * qr_.sine, take = qr_.step / qr_.diagonal, scale = 1 / qr_.diagonal;
+    space_.sweep([&](Range range) {
+      space_.combine(range, old_w_,
+                     {{scale / beta_, z_}, {-scale * qr_.above, w_}, {-scale * qr_.two_above, old_w_}});
+      space_.combine(range, d, {{1, d}, {qr_.step, old_w_}});
+      space_.combine(range, r, {{keep, r}, {-take, next_v}});
+    });
+    const double squares =
+        keep * keep * sums_.real(1) - 2 * keep * take * sums_.real(2) + take * take * sums_.real(3);
+    std::swap(w_, old_w_);
+    std::swap(v_, old_v_);
+    std::swap(q_, spare_);
+    z_ = next_z;
+    old_beta_ = std::exchange(beta_, next_beta);
+    // The rounding errors of MINRES grow with the square of the condition.
+    return {.estimate = std::sqrt(std::max(squares, 0.0)),
+            .trusted = space_.epsilon() * condition_ * condition_ < 1};
+  }
+
+ private:
+  void *v_ = nullptr, *old_v_ = nullptr, *w_ = nullptr, *old_w_ = nullptr;
+  void *q_ = nullptr, *spare_ = nullptr, *z_ = nullptr;
+  double beta_ = 0, old_beta_ = 0, condition_ = 0;
+  LanczosQr qr_{};
+  DirectionLengths lengths_;
 };
 
 }  // namespace

@@ -5,8 +5,8 @@
 // reliable updates of Sleijpen and van der Vorst (1996), and of Clark and others (2010). The drift that each
 // one finds sets the time of the next, and ends the cycle if it is too large.
 //
-// Rounding also delays convergence: by up to a quarter where that is fast, but by a factor of 2 or 3 on
-// ill-conditioned systems. So the cycle also ends unless it gains a digit in every 100 iterations.
+// Rounding also delays convergence, by a factor of 2 or 3 on ill-conditioned systems; the policy keeps those
+// away.
 #include <cmath>
 
 #include "solve/krylov/method.hpp"
@@ -23,61 +23,68 @@ class SinglePrecision final : public KrylovMethod {
         vectors_(single_, 2),
         drift_(single_, 2) {}
 
-  CycleEnd run(Cycle& cycle) override {
+  void start(Cycle& cycle) override {
     // The residual has far to fall before it nears the subnormal range.
     scale_ = std::ldexp(1.0, 20 - std::ilogb(cycle.r_norm));
     space_.sweep([&](Range range) {
       narrow(space_, range, r(), scale_, cycle.r);
       single_.combine(range, d(), {});
     });
-    Schedule schedule{cycle.r_norm};
-    double least = cycle.r_norm, wanted = cycle.r_norm;
-    int64_t steps = 0;
-    const auto step = [&](double scaled) -> std::optional<CycleEnd> {
-      const double estimate = scaled / scale_;
-      if (const auto end = cycle.step(estimate)) return end;
-      least = std::min(least, estimate);
-      if (++steps % steps_a_digit == 0) wanted /= 10;
-      if (least > wanted) return CycleEnd::imprecise;
-      if (!schedule.is_due(estimate)) return std::nullopt;
+    schedule_ = {cycle.r_norm};
+    inner_.emplace(
+        Cycle{*parts_.copy, *parts_.preconditioner, r(), d(), cycle.r_norm * scale_, cycle.multiplies});
+    parts_.method->start(*inner_);
+  }
+
+  Step iterate(Cycle& cycle) override {
+    if (schedule_.is_due()) {
       const double drift = replace_residual(cycle);
-      if (!(drift < most_drift)) return CycleEnd::imprecise;
-      schedule.start_again(estimate, drift);
-      return std::nullopt;
-    };
-    Cycle inner{*parts_.copy, *parts_.preconditioner, r(), d(), cycle.r_norm * scale_,
-                step,         cycle.multiplies};
-    const CycleEnd end = parts_.method->run(inner);
-    space_.sweep([&](Range range) { add_correction(range, cycle.d); });
-    return end;
+      if (!(drift < most_drift)) return {.end = CycleEnd::imprecise};
+      schedule_.start_again(drift);
+    }
+    Step step = parts_.method->iterate(*inner_);
+    if (step.estimate) schedule_.note(*step.estimate /= scale_);
+    return step;
+  }
+
+  void finish(Cycle& cycle) override {
+    space_.sweep([&](Range range) { add_widened(range, cycle.d, parts_.factor / scale_, d()); });
+  }
+
+  const void* residual(Cycle& /*cycle*/) override {
+    space_.sweep([&](Range range) {
+      space_.combine(range, work_[0], {});
+      add_widened(range, work_[0], 1 / scale_, r());
+    });
+    return work_[0];
   }
 
  private:
   // Relative to the residual.
   static constexpr double most_drift = 0.5, wanted_drift = 0.01;
-  static constexpr int64_t steps_a_digit = 100;
 
   // The drift is rounding errors of the largest residual since the last replacement, so it grows as the
   // residual falls from that. Where the residual does not fall, it grows with the iterations.
   struct Schedule {
-    bool is_due(double estimate) {
+    void note(double estimate) {
+      ++steps;
+      latest = estimate;
       largest = std::max(largest, estimate);
-      return ++steps >= steps_a_digit || estimate < fall * largest;
     }
-    void start_again(double estimate, double drift) {
-      *this = {estimate, std::clamp(drift / wanted_drift * estimate / largest, 1e-4, 0.3)};
+    bool is_due() const { return steps >= 100 || latest < fall * largest; }
+    void start_again(double drift) {
+      *this = {latest, std::clamp(drift / wanted_drift * latest / largest, 1e-4, 0.3)};
     }
-    double largest, fall = 0.05;
+    double largest = 0, fall = 0.05, latest = largest;
     int64_t steps = 0;
   };
 
   void* r() { return vectors_[0]; }
   void* d() { return vectors_[1]; }
 
-  void add_correction(Range range, void* total) {
+  void add_widened(Range range, void* total, double factor, const void* single) const {
     const int64_t parts = space_.is_complex() ? 2 : 1;
-    const double factor = parts_.factor / scale_;
-    const auto* from = static_cast<const float*>(d());
+    const auto* from = static_cast<const float*>(single);
     for (int64_t i = parts * range.first; i < parts * range.last; ++i)
       static_cast<double*>(total)[i] += factor * from[i];
   }
@@ -85,7 +92,7 @@ class SinglePrecision final : public KrylovMethod {
   // Returns the drift.
   double replace_residual(Cycle& cycle) {
     void* residual = work_[0];
-    space_.sweep([&](Range range) { add_correction(range, cycle.d); });
+    finish(cycle);
     cycle.multiply(cycle.d, residual, [&](Range range) {
       space_.combine(range, residual, {{1, cycle.r}, {-1, residual}});
       narrow(space_, range, d(), scale_, residual);
@@ -103,6 +110,8 @@ class SinglePrecision final : public KrylovMethod {
   const Space& single_;
   WorkVectors vectors_;
   Sums drift_;
+  std::optional<Cycle> inner_;
+  Schedule schedule_;
   double scale_ = 1;  // Of r().
 };
 

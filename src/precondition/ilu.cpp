@@ -1,9 +1,11 @@
 // ILU(0): the block is approximated by (I + L) (D + U), where L and U have only the block's own entries below
 // and above the diagonal. Each row depends on earlier ones, so it runs on one thread.
+#include "precondition/ilu.hpp"
+
 #include <cmath>
 
 #include "base/scalar.hpp"
-#include "solve/preconditioner.hpp"
+#include "comm/together.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -16,6 +18,8 @@ struct Triangle {
     for (int64_t k = offsets[row]; k < offsets[row + 1]; ++k) sum += times(values[k], z[columns[k]]);
     return sum;
   }
+
+  int64_t bytes() const { return offsets.bytes() + columns.bytes() + values.bytes(); }
 
   Buffer<int64_t> offsets{1, 0};
   Buffer<int32_t> columns;
@@ -42,7 +46,26 @@ class IncompleteLu final : public Preconditioner {
     space_.sweep(after);
   }
 
+  PreconditionerDescription describe() const override {
+    return {.name = "ILU", .bytes = lower_.bytes() + upper_.bytes() + inverse_pivots_.bytes()};
+  }
+
  private:
+  // Subtracts a multiple of U's row j from a row whose entries right of column j are those from `first` up to
+  // `last`. A dense row of U is searched, since many short rows may meet it.
+  void subtract_row(int64_t j, V factor, const Csr& block, int64_t first, int64_t last, V* row) const {
+    const int32_t *columns = upper_.columns.data(), *begin = columns + upper_.offsets[j],
+                  *end = columns + upper_.offsets[j + 1];
+    if (end - begin <= 16 * (last - first + 1)) {
+      for (const int32_t* at = begin; at != end; ++at) row[*at] -= times(factor, upper_.values[at - columns]);
+      return;
+    }
+    for (int64_t k = first; k < last; ++k) {
+      const int32_t* at = std::lower_bound(begin, end, block.column(k), std::greater());
+      if (at != end && *at == block.column(k)) row[*at] -= times(factor, upper_.values[at - columns]);
+    }
+  }
+
   void eliminate(const Csr& block, int64_t i, V* row) {
     const int64_t first = block.offset(i), last = block.offset(i + 1);
     RealOf<V> largest = 0;
@@ -57,8 +80,7 @@ class IncompleteLu final : public Preconditioner {
       const V factor = times(row[j], inverse_pivots_[j]);
       lower_.columns.push_back(static_cast<int32_t>(j));
       lower_.values.push_back(factor);
-      for (int64_t u = upper_.offsets[j]; u < upper_.offsets[j + 1]; ++u)
-        row[upper_.columns[u]] -= times(factor, upper_.values[u]);
+      subtract_row(j, factor, block, k + 1, last, row);
     }
     // A pivot that vanishes is replaced. That costs iterations at worst, since the true residual decides.
     const bool usable = std::abs(row[i]) > space_.epsilon() * largest;
@@ -78,12 +100,17 @@ class IncompleteLu final : public Preconditioner {
 
 }  // namespace
 
-std::unique_ptr<Preconditioner> make_ilu(const Space& space, const Csr& block) {
-  if (block.rows() > INT32_MAX)
-    fail(MPIMGR_ERR_UNSUPPORTED, "ILU takes at most ", INT32_MAX, " rows a rank, but one has ", block.rows());
-  return with_value_type(space.type(), [&]<class V>(V) -> std::unique_ptr<Preconditioner> {
-    return std::make_unique<IncompleteLu<V>>(space, block);
+std::unique_ptr<Preconditioner> make_ilu(Operator& a) {
+  const Csr block = a.diagonal_block();
+  std::unique_ptr<Preconditioner> made;
+  together(a.comm(), [&] {
+    if (block.rows() > INT32_MAX)
+      fail(MPIMGR_ERR_UNSUPPORTED, "ILU takes at most ", INT32_MAX, " rows a rank, but one has ",
+           block.rows());
+    with_value_type(a.value_type(),
+                    [&]<class V>(V) { made = std::make_unique<IncompleteLu<V>>(a.rows(), block); });
   });
+  return made;
 }
 
 }  // namespace mpimgr::core

@@ -1,0 +1,4 @@
+core_sources += files(
+  'ilu.cpp',
+  'preconditioner.cpp',
+)

@@ -1,0 +1,38 @@
+// What a solver knows of a matrix before it iterates. It takes the diagonal and a few multiplies to find.
+#pragma once
+
+#include "operator/operator.hpp"
+
+namespace mpimgr::core {
+
+// The numbers are the same on all ranks, and for a reproducible matrix on any ranks.
+struct MatrixFacts {
+  int64_t rows = 0, entries = 0;
+  int64_t entries_a_rank = 0;  // A reproducible matrix counts as lying on two ranks.
+  bool stored = false, single = false, hermitian = false;
+
+  // Without a diagonal these are false and zero.
+  bool definite_diagonal = false;  // All its entries are real, and all positive or all negative.
+  bool constant_diagonal = false;
+  double least_diagonal = 0, largest_diagonal = 0;  // In size, to within a factor of 2.
+  // (1, A 1) / (1, diag(A) 1) for the vector of ones. For a definite matrix it bounds the least eigenvalue
+  // of diag(A)^-1 A from above, and for a discretised equation it falls as the mesh grows.
+  double smooth_quotient = 1;
+  WorkVectors diagonal;
+
+  // A row's size is near that of its largest entry. Rows without entries do not count.
+  double least_row = 1, largest_row = 1;
+  // The powers of two near sqrt(weighted_row / each row's size); none if all rows are of about one size.
+  WorkVectors root_weights;
+  double weighted_row = 1;
+};
+
+// Whether the rows differ so much in size that a method which minimises the plain residual is misled.
+inline bool needs_equilibration(const MatrixFacts& facts) {
+  return facts.largest_row > 1e4 * facts.least_row;
+}
+
+// Collective set-up.
+MatrixFacts find_facts(Operator& a);
+
+}  // namespace mpimgr::core

@@ -1,0 +1,79 @@
+#include "solve/policy.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "base/tuning.hpp"
+
+namespace mpimgr::core {
+
+bool Progress::note(double excess) {
+  least_ = std::min(least_, excess);
+  if (++iterations_ < std::max<int64_t>(2 * mark_, 4)) return false;
+  const double gained = std::log2(least_at_mark_ / least_);
+  remaining_ = gained > 0 ? static_cast<double>(iterations_ - mark_) * std::log2(least_) / gained
+                          : std::numeric_limits<double>::infinity();
+  mark_ = iterations_;
+  least_at_mark_ = least_;
+  return true;
+}
+
+SolvePlan SolvePolicy::first() const {
+  const bool has_diagonal = facts_.diagonal.size() > 0;
+  // Without a diagonal to tell, CG is tried first: it notices soon if the matrix is indefinite.
+  const int32_t suited = !facts_.hermitian                           ? MPIMGR_METHOD_BICGSTAB
+                         : facts_.definite_diagonal || !has_diagonal ? MPIMGR_METHOD_CG
+                                                                     : MPIMGR_METHOD_MINRES;
+  const int32_t cheapest = has_diagonal ? MPIMGR_PRECONDITIONER_JACOBI : MPIMGR_PRECONDITIONER_NONE;
+  SolvePlan plan = plan_for(options_.method != 0 ? options_.method : suited,
+                            options_.preconditioner != 0 ? options_.preconditioner : cheapest);
+  plan.single_precision = gains_from_single_precision(plan);
+  return plan;
+}
+
+std::optional<SolvePlan> SolvePolicy::after(SolvePlan plan, CycleEnd end) const {
+  if (std::exchange(plan.single_precision, false)) return plan;
+  // No method gets past rounding errors, or solves what has no solution.
+  if (end == CycleEnd::reached || end == CycleEnd::singular) return std::nullopt;
+  if (options_.method != 0 || plan.method == MPIMGR_METHOD_GMRES) return std::nullopt;
+  return plan_for(plan.method == MPIMGR_METHOD_CG ? MPIMGR_METHOD_MINRES : MPIMGR_METHOD_GMRES,
+                  plan.preconditioner);
+}
+
+bool SolvePolicy::is_too_slow(const SolvePlan& plan, const Progress& progress, int64_t allowed) const {
+  const int64_t done = progress.iterations();
+  if (plan.single_precision) return done >= 512 && progress.remaining() > static_cast<double>(done);
+  if (plan.method != MPIMGR_METHOD_BICGSTAB || options_.method != 0) return false;
+  // Without rounding it would need no more iterations than there are rows. GMRES must be left enough.
+  return done > 4 * facts_.rows + 30 ||
+         (done >= 256 && 3 * done > allowed && progress.remaining() > static_cast<double>(allowed));
+}
+
+// GMRES as the last resort gets as long a basis as about 2^25 values hold. That depends on the global size
+// alone, so that the choice is the same on any number of ranks.
+SolvePlan SolvePolicy::plan_for(int32_t method, int32_t preconditioner) const {
+  constexpr int64_t usual = 30;
+  const int64_t generous =
+      std::clamp<int64_t>((int64_t{1} << 25) / std::max<int64_t>(facts_.rows, 1), usual, 300);
+  const int64_t restart = options_.restart != 0 ? options_.restart : options_.method != 0 ? usual : generous;
+  return {method, preconditioner, static_cast<int>(std::clamp<int64_t>(facts_.rows, 1, restart))};
+}
+
+// Fewer bytes gain only where a rank's share does not stay in its cache, and where the system is conditioned
+// well enough for rounding not to delay the method. Products must stay in the range of single precision.
+bool SolvePolicy::gains_from_single_precision(const SolvePlan& plan) const {
+  const bool diagonal = plan.preconditioner == MPIMGR_PRECONDITIONER_NONE ||
+                        plan.preconditioner == MPIMGR_PRECONDITIONER_JACOBI;
+  const bool suits_method = plan.method == MPIMGR_METHOD_CG ||
+                            (plan.method == MPIMGR_METHOD_BICGSTAB && !needs_equilibration(facts_));
+  const bool in_range = facts_.least_diagonal > 1e-12 * facts_.largest_diagonal &&
+                        facts_.largest_diagonal > 1e-200 && facts_.largest_diagonal < 1e200;
+  return options_.full_precision == 0 && facts_.stored && !facts_.single && diagonal && suits_method &&
+         in_range && facts_.entries_a_rank > tuning().single_precision_entries &&
+         least_jacobi_iterations() < 200;
+}
+
+// Those that CG needs for 8 digits, by its usual bound, at the least condition that the facts allow.
+double SolvePolicy::least_jacobi_iterations() const { return 13.5 / std::sqrt(facts_.smooth_quotient); }
+
+}  // namespace mpimgr::core
