@@ -14,6 +14,7 @@ capi_sources = files(
   'function.cpp',
   'handles.cpp',
   'matrix.cpp',
+  'matrix_vectors.cpp',
   'message.cpp',
   'migration.cpp',
   'owners.cpp',

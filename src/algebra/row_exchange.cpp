@@ -53,8 +53,9 @@ Csr RowExchange::carry(const Csr& csr, std::span<const int64_t> rows, bool to_ow
     with_index_type(index_type, [&]<class I>(I) {
       std::exclusive_scan(lengths.begin(), lengths.end(), arriving.writable_offsets<I>(), int64_t{0});
     });
-    entry_links = links_.of_parts([&](int64_t row) { return (to_owners ? leaving : arriving).offset(row); },
-                                  [&](int64_t row) { return (to_owners ? arriving : leaving).offset(row); });
+    entry_links =
+        links_.of_parts([&](int64_t k) { return (to_owners ? leaving_lengths : lengths).data()[k]; },
+                        [&](int64_t k) { return (to_owners ? lengths : leaving_lengths).data()[k]; });
   });
   if (cargo != Cargo::values)
     send(entry_links, leaving.columns(), arriving.writable_columns(), index_size(index_type));

@@ -1,12 +1,9 @@
 #include "algebra/rows.hpp"
 
-#include <cstring>
-#include <map>
-#include <vector>
-
 #include "base/scalar.hpp"
 #include "comm/typed.hpp"
 #include "halo/directory.hpp"
+#include "halo/rank_links.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -17,12 +14,6 @@ constexpr int64_t round_bytes = int64_t{1} << 21;
 // So many entries for one of the receiver's rows.
 struct Fragment {
   int64_t row, entries;
-};
-
-// One round's three messages to one rank.
-struct Outbox {
-  Buffer<Fragment> fragments;
-  Bytes columns, values;
 };
 
 // Goes over the local entries twice, in rounds: first to tell each receiver the lengths of its rows, and
@@ -65,23 +56,24 @@ class Mover {
 
   void run_rounds() {
     row_ = entry_ = 0;
-    const OpaqueType byte(1);
     do {
-      together(comm_, [&] { pack(); });
-      sparse_exchange(comm_, parcels_, byte, arrivals_, into(inbox_));
+      together(comm_, [&] { cut_fragments(); });
+      const RankLinks links = RankLinks::to_destinations(comm_, ranks_, order_);
+      together(comm_, [&] {
+        leaving_.resize(order_.size());
+        std::ranges::transform(order_, leaving_.begin(), [&](int64_t k) { return fragments_[k]; });
+        arrived_.resize(links.received());
+      });
+      links.forward(leaving_.data(), arrived_.data(), sizeof(Fragment));
+      if (!counting()) send_entries(links);
       unpack();
     } while (largest(comm_, local_.entries() - entry_) > 0);
   }
 
-  void pack() {
-    // An outbox that was in use keeps its memory, as the next rows often go the same way.
-    std::erase_if(outboxes_, [](const auto& box) { return box.second.fragments.empty(); });
-    for (auto& [rank, box] : outboxes_) {
-      box.fragments.clear();
-      box.columns.clear();
-      box.values.clear();
-    }
-    latest_.assign(to_.grid_cols, {-1, nullptr});
+  void cut_fragments() {
+    fragments_.clear();
+    ranks_.clear();
+    starts_.clear();
     const int64_t first = from_.first_held(comm_.rank());
     const int64_t entry_bytes = index_size_ + value_size_;
     for (int64_t room = budget_; room > 0 && entry_ < local_.entries();) {
@@ -92,17 +84,11 @@ class Mover {
       const int32_t leader = to_.leader(to_.rows.part_at(position));
       while (entry_ < end) {
         const auto [grid_col, last] = next_run(end);
-        room -= (last - entry_) * entry_bytes + int64_t{sizeof(Fragment)};
-        add(outbox(leader, grid_col), position - to_.rows.start(leader), last);
+        room -= (last - entry_) * entry_bytes + 4 * int64_t{sizeof(Fragment)};
+        fragments_.push_back({position - to_.rows.start(leader), last - entry_});
+        ranks_.push_back(leader + grid_col);
+        starts_.push_back(std::exchange(entry_, last));
       }
-    }
-    parcels_.clear();
-    for (const auto& [rank, box] : outboxes_) {
-      if (box.fragments.empty()) continue;
-      parcels_.push_back({rank, box.fragments.data(), box.fragments.bytes()});
-      if (counting()) continue;
-      parcels_.push_back({rank, box.columns.data(), box.columns.size()});
-      parcels_.push_back({rank, box.values.data(), box.values.size()});
     }
   }
 
@@ -116,38 +102,47 @@ class Mover {
     return {first, last};
   }
 
-  Outbox& outbox(int32_t leader, int32_t grid_col) {
-    auto& [known_leader, box] = latest_[grid_col];
-    if (std::exchange(known_leader, leader) != leader) box = &outboxes_[leader + grid_col];
-    return *box;
+  void send_entries(const RankLinks& fragment_links) {
+    RankLinks links;
+    together(comm_, [&] {
+      links = fragment_links.of_parts([&](int64_t k) { return leaving_[k].entries; },
+                                      [&](int64_t k) { return arrived_[k].entries; });
+      packed_.resize(links.sent() * std::max(index_size_, value_size_));
+      columns_.resize(links.received() * index_size_);
+      values_.resize(links.received() * value_size_);
+    });
+    for_each_run_of_entries([&](int64_t first, int64_t count, int64_t done) {
+      convert_indices(local_.columns() + first * index_size(local_.index_type()), local_.format(),
+                      packed_.data() + done * index_size_, result_.format(), count);
+    });
+    links.forward(packed_.data(), columns_.data(), index_size_);
+    for_each_run_of_entries([&](int64_t first, int64_t count, int64_t done) {
+      std::copy_n(local_.values() + first * value_size_, count * value_size_,
+                  packed_.data() + done * value_size_);
+    });
+    links.forward(packed_.data(), values_.data(), value_size_);
   }
 
-  void add(Outbox& box, int64_t row, int64_t last) {
-    const int64_t first = std::exchange(entry_, last), count = last - first;
-    if (box.fragments.empty() || box.fragments.end()[-1].row != row) box.fragments.push_back({row, 0});
-    box.fragments.end()[-1].entries += count;
-    if (counting()) return;
-    convert_indices(local_.columns() + first * index_size(local_.index_type()), local_.format(),
-                    box.columns.extend(count * index_size_), result_.format(), count);
-    std::copy_n(local_.values() + first * value_size_, count * value_size_,
-                box.values.extend(count * value_size_));
+  // In the order in which they are sent. Neighbouring fragments make one run.
+  void for_each_run_of_entries(FunctionRef<void(int64_t, int64_t, int64_t)> visit) const {
+    for (int64_t k = 0, done = 0; k < order_.size();) {
+      const int64_t first = starts_[order_[k]];
+      int64_t count = 0;
+      while (k < order_.size() && starts_[order_[k]] == first + count) count += leaving_[k++].entries;
+      visit(first, count, std::exchange(done, done + count));
+    }
   }
 
   void unpack() {
-    const std::byte* message = inbox_.data();
-    for (int64_t m = 0; m < arrivals_.counts.size(); m += counting() ? 1 : 3) {
-      const std::byte* const end = message + arrivals_.counts[m];
-      const std::byte *columns = end, *values = counting() ? end : end + arrivals_.counts[m + 1];
-      for (Fragment fragment{}; message != end; message += sizeof fragment) {
-        std::memcpy(&fragment, message, sizeof fragment);
-        const int64_t at = std::exchange(next_[fragment.row], next_[fragment.row] + fragment.entries);
-        if (counting()) continue;
-        std::memcpy(result_.writable_columns() + at * index_size_, columns, fragment.entries * index_size_);
-        std::memcpy(result_.writable_values() + at * value_size_, values, fragment.entries * value_size_);
-        columns += fragment.entries * index_size_;
-        values += fragment.entries * value_size_;
-      }
-      message = values;
+    int64_t done = 0;
+    for (const auto [row, entries] : arrived_) {
+      const int64_t at = std::exchange(next_[row], next_[row] + entries);
+      if (counting()) continue;
+      std::copy_n(columns_.data() + done * index_size_, entries * index_size_,
+                  result_.writable_columns() + at * index_size_);
+      std::copy_n(values_.data() + done * value_size_, entries * value_size_,
+                  result_.writable_values() + at * value_size_);
+      done += entries;
     }
   }
 
@@ -160,12 +155,14 @@ class Mover {
 
   Buffer<int64_t> located_;      // Each local row's position, if the new owners are distributed.
   int64_t row_ = 0, entry_ = 0;  // The next to send.
-  std::map<int32_t, Outbox> outboxes_;
-  std::vector<std::pair<int32_t, Outbox*>> latest_;  // For each grid column, the last grid row's outbox.
-  std::vector<Parcel> parcels_;
+  // This round's fragments, each one's destination and first entry, and the order in which they are sent.
+  Buffer<Fragment> fragments_, leaving_;
+  Buffer<int32_t> ranks_;
+  Buffer<int64_t> starts_, order_;
+  Bytes packed_;
 
-  Arrivals arrivals_;
-  Bytes inbox_;
+  Buffer<Fragment> arrived_;
+  Bytes columns_, values_;
   Buffer<int64_t> next_;  // For each row received: at first its length, and then where its next entry goes.
   Csr result_;
 };

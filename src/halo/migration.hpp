@@ -1,11 +1,9 @@
-// A plan that sends each of a rank's items to a rank of its own, and can bring them back.
-//
-// With the destinations {1, 0, 1} on rank 0 and {0} on rank 1, the items {a, b, c} and {d} arrive as {b, d}
-// and {a, c}. Its size depends on the ranks that this one deals with, and not on the communicator's.
+// A plan that sends each of a rank's items to a rank of its own, and can bring them back: RankLinks
+// for a caller's arrays, of any type.
 #pragma once
 
-#include "comm/channel.hpp"
 #include "comm/typed.hpp"
+#include "halo/rank_links.hpp"
 
 namespace mpimgr::core {
 
@@ -22,9 +20,9 @@ class MigrationPlan {
   // Collective. An item whose destination is MPIMGR_NO_RANK goes nowhere, and gets nothing back.
   MigrationPlan(Comm& comm, const int32_t* destinations, int64_t count);
 
-  Comm& comm() const { return channel_.comm(); }
+  Comm& comm() const { return links_.comm(); }
   int64_t items() const { return items_; }
-  int64_t arriving() const { return arriving_; }
+  int64_t arriving() const { return links_.received(); }
 
   // Collective. prepare() is local, may throw, and gives the arrays.
   void move(Direction direction, FunctionRef<Arrays()> prepare) const;
@@ -36,21 +34,10 @@ class MigrationPlan {
   }
 
  private:
-  // By rising rank, with the number of items for each, or from each.
-  struct Peers {
-    Buffer<int32_t> ranks;
-    Buffer<int64_t> counts;
-  };
-
-  void group_by_destination(const Comm& comm, const int32_t* destinations);
-  void transfer(const Peers& receivers, const std::byte* outgoing, const Peers& senders, std::byte* incoming,
-                int64_t item_bytes, Buffer<MPI_Request>& requests) const;
-
-  Channel channel_;
+  RankLinks links_;
   int64_t serial_ = 0;  // Tells a communicator's plans apart.
-  int64_t items_, arriving_ = 0;
+  int64_t items_;
   Buffer<int64_t> order_;  // The items that go anywhere, by destination and then as given.
-  Peers destinations_, sources_;
 };
 
 }  // namespace mpimgr::core

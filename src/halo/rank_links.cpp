@@ -1,14 +1,19 @@
 #include "halo/rank_links.hpp"
 
-#include <map>
+#include <numeric>
 
 #include "comm/typed.hpp"
 
 namespace mpimgr::core {
 
-RankLinks::RankLinks(Comm& comm, std::vector<Link> sends) : channel_(comm), sends_(std::move(sends)) {
+RankLinks::RankLinks(Comm& comm, std::span<int64_t> next) : channel_(comm) {
   Buffer<Parcel> counts;
   together(comm, [&] {
+    for (int32_t rank = 0; rank < comm.size(); ++rank) {
+      const Link link{rank, sent(), next[rank]};
+      next[rank] = link.first;
+      if (link.count > 0) sends_.push_back(link);
+    }
     for (const Link& link : sends_) counts.push_back({link.rank, &link.count, 1});
   });
   const Delivered<int64_t> heard = sparse_exchange<int64_t>(comm, counts);
@@ -19,39 +24,34 @@ RankLinks::RankLinks(Comm& comm, std::vector<Link> sends) : channel_(comm), send
   });
 }
 
-// A counting sort over the destinations that occur.
 RankLinks RankLinks::to_destinations(Comm& comm, std::span<const int32_t> destinations,
                                      Buffer<int64_t>& order) {
-  std::vector<Link> sends;
+  Buffer<int64_t> next;
   together(comm, [&] {
-    std::map<int32_t, int64_t> by_rank;  // Counts at first, and then the next place in the order.
-    auto last = by_rank.end();           // Most items go where the one before does.
-    const auto entry_of = [&](int32_t rank) -> int64_t& {
-      if (last == by_rank.end() || last->first != rank) last = by_rank.try_emplace(rank, 0).first;
-      return last->second;
-    };
+    next = Buffer<int64_t>(comm.size(), 0);
     for (const int32_t rank : destinations) {
-      if (rank != MPIMGR_NO_RANK) ++entry_of(rank);
+      if (rank != MPIMGR_NO_RANK) ++next[rank];
     }
-    for (auto& [rank, entry] : by_rank) {
-      sends.push_back({rank, items_of(sends), entry});
-      entry = sends.back().first;
-    }
-    order.resize(items_of(sends));
-    for (int64_t k = 0; k < std::ssize(destinations); ++k) {
-      if (destinations[k] != MPIMGR_NO_RANK) order[entry_of(destinations[k])++] = k;
-    }
+    order.resize(std::reduce(next.begin(), next.end()));
   });
-  return {comm, std::move(sends)};
+  RankLinks links(comm, next);
+  for (int64_t k = 0; k < std::ssize(destinations); ++k) {
+    if (destinations[k] != MPIMGR_NO_RANK) order[next[destinations[k]]++] = k;
+  }
+  return links;
 }
 
 RankLinks RankLinks::of_parts(FunctionRef<int64_t(int64_t)> sent,
                               FunctionRef<int64_t(int64_t)> received) const {
   RankLinks parts = *this;
-  for (const auto& [links, before] :
+  for (const auto& [links, parts_of] :
        {std::pair(&parts.sends_, sent), std::pair(&parts.receives_, received)}) {
-    for (Link& link : *links)
-      link = {link.rank, before(link.first), before(link.first + link.count) - before(link.first)};
+    int64_t done = 0;
+    for (Link& link : *links) {
+      const int64_t first = done;
+      for (int64_t item = link.first; item < link.first + link.count; ++item) done += parts_of(item);
+      link = {link.rank, first, done - first};
+    }
   }
   return parts;
 }

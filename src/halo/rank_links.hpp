@@ -1,8 +1,8 @@
-// Which parts of a rank's array go to which ranks, and where those of other ranks arrive: an all-to-all that
-// is planned once, and whose size depends on the ranks that this one deals with, not on the communicator's.
+// The one router of items between ranks: an all-to-all that is planned once, and can then carry any array of
+// the items there or back. It keeps only the ranks that this one deals with.
 //
-//   rank 0 sends 2 items to rank 1            [a b]          []
-//   rank 1 sends 1 item to itself             [c]      ->    [a b c]
+// With the destinations {1, 0, 1} on rank 0 and {0} on rank 1, the items {a, b, c} and {d} are sent as
+// {b, a, c} and {d}, and arrive as {b, d} and {a, c}.
 #pragma once
 
 #include <vector>
@@ -21,13 +21,14 @@ class RankLinks {
   };
 
   RankLinks() = default;
-  // Collective set-up. The receivers learn of their links.
-  RankLinks(Comm& comm, std::vector<Link> sends);
+  // Collective set-up. `next` has the number of items for each rank. Each becomes the place of that rank's
+  // first item among those sent.
+  RankLinks(Comm& comm, std::span<int64_t> next);
   // Collective set-up. Each item goes to that rank, or for MPIMGR_NO_RANK to none. `order` becomes the items
   // in the order in which they are sent: by destination, and then as given. The ranks are trusted.
   static RankLinks to_destinations(Comm& comm, std::span<const int32_t> destinations, Buffer<int64_t>& order);
-  // Local. The links of the parts that the items consist of. The two functions give the parts before an item,
-  // among those sent and among those received.
+  // Local. The links of the parts that the items consist of. The two functions give the number of parts of
+  // each item that is sent, and of each that is received.
   RankLinks of_parts(FunctionRef<int64_t(int64_t)> sent, FunctionRef<int64_t(int64_t)> received) const;
 
   Comm& comm() const { return channel_.comm(); }

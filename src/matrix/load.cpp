@@ -1,14 +1,83 @@
 #include "matrix/load.hpp"
 
+#include "base/scalar.hpp"
 #include "comm/typed.hpp"
 #include "halo/directory.hpp"
+#include "halo/rank_links.hpp"
 #include "io/formats.hpp"
-#include "matrix/entry_router.hpp"
 #include "matrix/write.hpp"
 #include "parallel_io/rank_team.hpp"
 
 namespace mpimgr::core {
 namespace {
+
+// Carries a file's entries from any rank to the owners of their rows, a few batches at a time.
+class RoutingCollector final : public io::Collector {
+ public:
+  RoutingCollector(Comm& comm, Partition owners, int64_t cols, mpimgr_type value_type, int64_t expected)
+      : comm_(comm),
+        owners_(std::move(owners)),
+        store_(io::EntryStore::index_type_for(owners_.size(), cols), value_type) {
+    store_.reserve(expected);
+  }
+
+  void add(const io::Batch& batch) override {
+    if (owns_all(batch)) return store_.append(batch, owners_.start(comm_.rank()));
+    int32_t* ranks = ranks_.extend(batch.count);
+    int64_t* rows = rows_.extend(batch.count);
+    for (int64_t k = 0; k < batch.count; ++k) {
+      ranks[k] = owners_.owner(batch.rows[k]);
+      rows[k] = owners_.position(batch.rows[k]) - owners_.start(ranks[k]);
+    }
+    std::copy_n(batch.cols.data(), batch.count, cols_.extend(batch.count));
+    const int64_t bytes = batch.count * value_size(store_.format().value_type);
+    std::copy_n(batch.values.data(), bytes, values_.extend(bytes));
+  }
+
+  void flush() override {
+    const RankLinks links = RankLinks::to_destinations(comm_, ranks_, order_);
+    io::EntryStore::Room room{};
+    together(comm_, [&] {
+      room = store_.extend(links.received());
+      packed_.resize(order_.size() * int64_t{sizeof(std::complex<double>)});
+    });
+    const auto send = [&]<class T>(T, const auto* items, void* arriving) {
+      std::ranges::transform(order_, reinterpret_cast<T*>(packed_.data()),
+                             [=](int64_t k) { return T(items[k]); });
+      links.forward(packed_.data(), arriving, sizeof(T));
+    };
+    with_index_type(store_.format().index_type, [&](auto index) {
+      send(index, rows_.data(), room.rows);
+      send(index, cols_.data(), room.cols);
+    });
+    with_value_type(store_.format().value_type, [&]<class V>(V value) {
+      send(value, reinterpret_cast<const V*>(values_.data()), room.values);
+    });
+    ranks_.clear();
+    rows_.clear();
+    cols_.clear();
+    values_.clear();
+  }
+
+  io::EntryStore& store() override { return store_; }
+
+ private:
+  bool owns_all(const io::Batch& batch) const {
+    if (!owners_.contiguous()) return false;
+    const int64_t first = owners_.start(comm_.rank()), last = owners_.start(comm_.rank() + 1) - 1;
+    int64_t signs = 0;
+    for (int64_t k = 0; k < batch.count; ++k) signs |= (batch.rows[k] - first) | (last - batch.rows[k]);
+    return signs >= 0;
+  }
+
+  Comm& comm_;
+  Partition owners_;
+  io::EntryStore store_;
+  // The entries that wait for a flush, with rows that are local to their owners.
+  Buffer<int32_t> ranks_;
+  Buffer<int64_t> rows_, cols_, order_;
+  Bytes values_, packed_;
+};
 
 class RoutingTeam final : public RankTeam {
  public:
@@ -16,7 +85,7 @@ class RoutingTeam final : public RankTeam {
 
   std::unique_ptr<io::Collector> make_collector(const Partition& owners, int64_t cols, mpimgr_type value_type,
                                                 int64_t expected) const override {
-    return std::make_unique<EntryRouter>(comm(), owners, cols, value_type, expected);
+    return std::make_unique<RoutingCollector>(comm(), owners, cols, value_type, expected);
   }
 };
 

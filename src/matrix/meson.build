@@ -9,7 +9,6 @@ core_sources += files(
   'build/triplet_list.cpp',
   'converter.cpp',
   'dirichlet.cpp',
-  'entry_router.cpp',
   'load.cpp',
   'rank_entries.cpp',
   'single_precision_copy.cpp',

@@ -64,33 +64,19 @@ class SourceReader {
 
 }  // namespace
 
-void ValueRoutes::transfer(const void* packed, const void* in_place, void* arriving, int64_t size) {
-  requests.clear();
-  for (const Link& link : receives) {
-    requests.push_back(
-        channel.receive(link.rank, static_cast<std::byte*>(arriving) + link.first * size, link.count * size));
-  }
-  for (const Link& link : sends) {
-    const std::byte* data = link.run < 0 ? static_cast<const std::byte*>(packed) + link.first * size
-                                         : static_cast<const std::byte*>(in_place) + link.run * size;
-    requests.push_back(channel.send(link.rank, data, link.count * size));
-  }
-  if (!requests.empty()) channel.wait(requests);
-}
-
 void ValueRoutes::deliver(const void* given) {
   with_index_type(index_type, [&]<class I>(I) {
     with_value_type(value_type, [&]<class V>(V) {
       const auto* chosen = reinterpret_cast<const I*>(outgoing.data());
       auto* packed = reinterpret_cast<V*>(sent.data());
-      for (const Link& link : sends) {
+      for (const RankLinks::Link& link : links.sends()) {
         if (link.run >= 0) continue;
         for (int64_t k = link.first, last = k + link.count; k < last; ++k)
           packed[k] = static_cast<const V*>(given)[chosen[k]];
       }
     });
   });
-  transfer(sent.data(), given, received.data(), value_size(value_type));
+  links.forward(sent.data(), received.data(), value_size(value_type), given);
 }
 
 const void* ValueRoutes::sum(const void* given, int64_t first, int64_t count,

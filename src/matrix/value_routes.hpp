@@ -7,21 +7,13 @@
 //   complemented.
 #pragma once
 
-#include <vector>
-
-#include "comm/channel.hpp"
+#include "halo/rank_links.hpp"
 #include "sparse/csr.hpp"
 
 namespace mpimgr::core {
 
 // build/route_planner.hpp makes one.
 struct ValueRoutes {
-  // The values that travel between this rank and another.
-  struct Link {
-    int32_t rank;
-    int64_t first, count;  // In `outgoing`, or in `received`.
-    int64_t run = -1;      // Where they start among the given values, if they are neighbours there.
-  };
   static constexpr int64_t entries_a_mark = 256;
   static constexpr int64_t lookahead = 128;  // The spare zeros after the sources.
 
@@ -31,9 +23,6 @@ struct ValueRoutes {
   // where they are. Threads may call it at once.
   const void* sum(const void* given, int64_t first, int64_t count, std::byte* scratch) const noexcept;
   int64_t scratch_bytes(int64_t count) const;
-
-  // Collective. Elements of `size` bytes travel along the links: from `packed`, or from `in_place` for a run.
-  void transfer(const void* packed, const void* in_place, void* arriving, int64_t size);
   int64_t bytes() const;
 
   mpimgr_type value_type = 0;
@@ -42,9 +31,7 @@ struct ValueRoutes {
   int64_t given_count = 0;
   bool ignores_caller = false;  // In a scatter, on the ranks other than the root.
 
-  Channel channel;
-  std::vector<Link> sends, receives;
-  std::vector<MPI_Request> requests;
+  RankLinks links;
   Bytes outgoing;  // Which given values are sent, link after link. Empty if all links are runs.
   Bytes sent, received;
 

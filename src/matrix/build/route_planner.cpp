@@ -56,35 +56,6 @@ class Holders {
   Buffer<int64_t> foreign_positions_;
 };
 
-int64_t linked_values(const std::vector<ValueRoutes::Link>& links) {
-  return links.empty() ? 0 : links.back().first + links.back().count;
-}
-
-// Collective set-up. Fills the links, and returns how many given entries stay in each of this rank's rows.
-Buffer<int64_t> link_ranks(Comm& comm, const Holders& holders, int64_t rows, ValueRoutes& routes) {
-  Buffer<int64_t> staying, leaving;
-  std::vector<Parcel> parcels;
-  together(comm, [&] {
-    staying = Buffer<int64_t>(checked_add(rows, 1, "the number of row offsets"), 0);
-    leaving = Buffer<int64_t>(comm.size(), 0);
-    holders.for_each_run([&, self = comm.rank()](int32_t holder, int64_t row, int64_t first, int64_t last) {
-      (holder == self ? staying[row] : leaving[holder]) += last - first;
-    });
-    for (int32_t rank = 0; rank < comm.size(); ++rank) {
-      if (leaving[rank] == 0) continue;
-      routes.sends.push_back({rank, linked_values(routes.sends), leaving[rank]});
-      parcels.push_back({rank, &leaving[rank], 1});
-    }
-  });
-  const Delivered<int64_t> arriving = sparse_exchange<int64_t>(comm, parcels);
-  together(comm, [&] {
-    for (int64_t i = 0; i < arriving.sources.size(); ++i)
-      routes.receives.push_back({arriving.sources[i], linked_values(routes.receives), arriving.values[i]});
-    routes.requests.reserve(routes.sends.size() + routes.receives.size());
-  });
-  return staying;
-}
-
 // The steps after the links are known. I can count the columns, and each rank's rows and sources.
 template <class I>
 class SourcePlanner {
@@ -92,10 +63,11 @@ class SourcePlanner {
   SourcePlanner(Comm& comm, const Holders& holders, const GivenIndices& given, ValueRoutes& routes)
       : comm_(comm), holders_(holders), given_(given), routes_(routes) {}
 
-  // Collective set-up.
-  void plan(Buffer<int64_t> staying, int64_t cols, Csr* pattern) {
+  // Collective set-up. `staying` counts the given entries of each of this rank's rows, and `next` is as
+  // RankLinks has left it.
+  void plan(Buffer<int64_t> staying, Buffer<int64_t> next, int64_t cols, Csr* pattern) {
     starts_ = std::move(staying);
-    exchange_positions();
+    exchange_positions(next);
     together(comm_, [&] {
       list_by_row();
       sort_rows();
@@ -116,15 +88,13 @@ class SourcePlanner {
     return source < given_.count() ? I(given_.column(source)) : arrived_[source - given_.count()].column;
   }
 
-  void exchange_positions() {
+  void exchange_positions(Buffer<int64_t>& next) {
     Buffer<Position> leaving;
     together(comm_, [&] {
-      leaving.resize(linked_values(routes_.sends));
+      leaving.resize(routes_.links.sent());
       outgoing_.resize(leaving.size());
-      arrived_.resize(linked_values(routes_.receives));
+      arrived_.resize(routes_.links.received());
       if (leaving.empty()) return;
-      Buffer<int64_t> next(comm_.size());
-      for (const ValueRoutes::Link& link : routes_.sends) next[link.rank] = link.first;
       holders_.for_each_run(
           [&, self = comm_.rank()](int32_t holder, int64_t row, int64_t first, int64_t last) {
             if (holder == self) return;
@@ -135,7 +105,7 @@ class SourcePlanner {
             }
           });
     });
-    routes_.transfer(leaving.data(), nullptr, arrived_.data(), sizeof(Position));
+    routes_.links.forward(leaving.data(), arrived_.data(), sizeof(Position));
   }
 
   // A counting sort. Each row's start serves as its cursor, and so ends as the next row's.
@@ -216,7 +186,7 @@ class SourcePlanner {
   void keep_what_is_needed() {
     const int64_t size = value_size(routes_.value_type);
     bool packs = false;
-    for (ValueRoutes::Link& link : routes_.sends) {
+    for (RankLinks::Link& link : routes_.links.sends()) {
       const I* chosen = &outgoing_[link.first];
       if (chosen[link.count - 1] - chosen[0] == link.count - 1) link.run = chosen[0];
       packs = packs || link.run < 0;
@@ -225,7 +195,7 @@ class SourcePlanner {
       routes_.sent.resize(outgoing_.size() * size);
       routes_.outgoing = Bytes(std::move(outgoing_));
     }
-    routes_.received.resize(linked_values(routes_.receives) * size);
+    routes_.received.resize(routes_.links.received() * size);
     if (entries_ == 0) return;
     const auto breaks_run = [&](I a, I b) { return b != a - 1 || ~b == given_.count(); };
     if (routes_.most_sources == 1 && std::ranges::adjacent_find(sources_, breaks_run) == sources_.end()) {
@@ -256,14 +226,22 @@ ValueRoutes plan_routes(Comm& comm, const Layout& layout, const GivenIndices& gi
   routes.value_type = given.value_type();
   routes.order = order;
   routes.given_count = given.count();
-  routes.channel = Channel(comm);
   const Holders holders(comm, layout, given);
   const int64_t rows = layout.rows_held(comm.rank()), cols = layout.cols.size();
-  Buffer<int64_t> staying = link_ranks(comm, holders, rows, routes);
-  const int64_t most = largest(comm, std::max(rows, given.count() + linked_values(routes.receives)));
+  Buffer<int64_t> staying, leaving;
+  together(comm, [&] {
+    staying = Buffer<int64_t>(checked_add(rows, 1, "the number of row offsets"), 0);
+    leaving = Buffer<int64_t>(comm.size(), 0);
+    holders.for_each_run([&, self = comm.rank()](int32_t holder, int64_t row, int64_t first, int64_t last) {
+      (holder == self ? staying[row] : leaving[holder]) += last - first;
+    });
+  });
+  routes.links = RankLinks(comm, leaving);
+  const int64_t most = largest(comm, std::max(rows, given.count() + routes.links.received()));
   routes.index_type = narrowest_index(cols, most);
   with_index_type(routes.index_type, [&]<class I>(I) {
-    SourcePlanner<I>(comm, holders, given, routes).plan(std::move(staying), cols, pattern);
+    SourcePlanner<I>(comm, holders, given, routes)
+        .plan(std::move(staying), std::move(leaving), cols, pattern);
   });
   return routes;
 }
