@@ -20,6 +20,7 @@ mpi_main = static_library('mpi-main', 'support/mpi_main.cpp', dependencies: supp
 #   local_tests:  {'name', 'sources'}: GoogleTest in one process, linked with the core.
 #   mpi_tests:    {'name', 'sources'}: GoogleTest under mpiexec, linked with libmpimgr.so. Optional keys are
 #                 'ranks', 'env', 'dependencies', and 'checked', the rank counts to repeat with MPIMGR_CHECK=1.
+#                 'small' is a GoogleTest filter: those tests run again with MPIMGR_TUNING=small.
 #   script_tests: {'name', 'script'}: a pytest file. Optional keys are 'depends', 'env', 'suite' and 'timeout'.
 #                 The suite 'optin' runs only when it is asked for.
 local_tests = []
@@ -43,7 +44,9 @@ foreach entry : mpi_tests
   program = executable(entry['name'] + '_test', entry['sources'], override_options: test_options,
                        link_with: mpi_main, dependencies: [support_dep, mpimgr_dep, entry.get('dependencies', [])])
   foreach mode : [['', entry.get('ranks', [1, 2, 3, 4, 7]), {}],
-                  ['-checked', entry.get('checked', [3]), {'MPIMGR_CHECK': '1'}]]
+                  ['-checked', entry.get('checked', [3]), {'MPIMGR_CHECK': '1'}],
+                  ['-small', 'small' in entry ? [1, 3] : [],
+                   {'MPIMGR_TUNING': 'small', 'GTEST_FILTER': entry.get('small', '')}]]
     foreach ranks : mode[1]
       test('@0@-@1@@2@'.format(entry['name'], ranks, mode[0]), launch, args: [ranks.to_string(), program],
            env: entry.get('env', {}) + mode[2], depends: yield_library, timeout: 300)

@@ -35,6 +35,8 @@ std::byte* allocate(int64_t bytes) {
 
 }  // namespace
 
+bool Memory::comes_zeroed(int64_t bytes) { return is_mapped(bytes); }
+
 Memory::~Memory() {
   if (is_mapped(size_)) {
     munmap(data_, size_);

@@ -27,6 +27,9 @@ class Memory {
   }
   ~Memory();
 
+  // Whether the system has zeroed new memory of that size, which it does only once a page is touched.
+  static bool comes_zeroed(int64_t bytes);
+
   // Keeps the first `keep` bytes; on failure nothing changes.
   void resize(int64_t bytes, int64_t keep);
   std::byte* data() const { return data_; }

@@ -4,7 +4,6 @@ core_sources += files(
   'error.cpp',
   'exact_arrays.cpp',
   'exact_sum.cpp',
-  'range.cpp',
   'resources.cpp',
   'scalar.cpp',
   'threads.cpp',

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <thread>
 
 #include "base/environment.hpp"
+#include "base/range.hpp"
 #include "base/resources.hpp"
 #include "base/traps.hpp"
+#include "base/tuning.hpp"
 #include "config.hpp"
 
 #if MPIMGR_HAVE_OPENMP
@@ -42,7 +45,14 @@ int thread_count() {
 }
 
 int threads_for(std::int64_t work, std::int64_t grain) {
-  return static_cast<int>(std::clamp<std::int64_t>(work / grain, 1, thread_count()));
+  const std::int64_t each = std::max<std::int64_t>(grain * tuning().thread_work_percent / 100, 1);
+  if (work < 2 * each) return 1;
+  return static_cast<int>(std::min<std::int64_t>({work / each, thread_count(), range_threads()}));
+}
+
+int range_threads() {
+  static const int most = std::max(thread_count(), static_cast<int>(std::thread::hardware_concurrency()));
+  return most;
 }
 
 void run_on_threads(std::int64_t tasks, [[maybe_unused]] int threads, FunctionRef<void(std::int64_t)> body) {

@@ -16,6 +16,13 @@ struct TunedSize {
 };
 
 constexpr TunedSize tuned_sizes[] = {
+    {"band_entries", &Tuning::band_entries, 64},
+    {"cache_bytes", &Tuning::cache_bytes, 128},
+    {"cached_entries", &Tuning::cached_entries, 50},
+    {"narrow_columns", &Tuning::narrow_columns, 32},
+    {"half_storage_entries", &Tuning::half_storage_entries, 100},
+    {"small_halo_bytes", &Tuning::small_halo_bytes, 64},
+    {"thread_work_percent", &Tuning::thread_work_percent, 1},
     {"single_precision_entries", &Tuning::single_precision_entries, 100},
     {"multigrid_rows", &Tuning::multigrid_rows, 40},
     {"coarsest_rows", &Tuning::coarsest_rows, 8},

@@ -9,6 +9,21 @@ namespace mpimgr::core {
 
 // A new field also gets a line in tuning.cpp.
 struct Tuning {
+  // The entries of a band: rows that are stored and multiplied together, and so should fit in the L2 cache.
+  std::int64_t band_entries = 32768;
+  // The bytes of a vector that stay in the cache. Packing and reordering serve only larger ones.
+  std::int64_t cache_bytes = 1 << 20;
+  // A rank's entries that stay in the cache. Past them, fewer bytes are worth more steps.
+  std::int64_t cached_entries = 100'000;
+  // A band that spans no more columns stores them in 16 bits.
+  std::int64_t narrow_columns = 65536;
+  // A rank's entries from which a symmetric matrix may be stored in half.
+  std::int64_t half_storage_entries = 524'288;
+  // A rank's ghosts of fewer bytes cost a multiply its messages, and not its cache.
+  std::int64_t small_halo_bytes = 32768;
+  // The work that is worth a thread, in percent of what each loop asks for.
+  std::int64_t thread_work_percent = 100;
+
   // A rank's entries from which a solver iterates on a copy in single precision.
   std::int64_t single_precision_entries = 250'000;
   // Rows from which the default solve considers multigrid.

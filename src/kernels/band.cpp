@@ -19,7 +19,7 @@ Band::Band(const BandRows& rows, const MatrixProperties& properties, Arenas& are
   replace(prepare(rows.offsets, rows.values, arenas.values, scratch));
 }
 
-Band Band::in_single_precision(mpimgr_type type, double factor, Arena& arena) const {
+Band Band::in_single_precision(mpimgr_type type, double factor, ValueArenas& arenas) const {
   Band copy;
   copy.rows_ = rows_;
   copy.entries_ = entries_;
@@ -27,7 +27,7 @@ Band Band::in_single_precision(mpimgr_type type, double factor, Arena& arena) co
     Format& single = *(copy.formats_[copy.count_++] = format->copy_for(type));
     single.item_size /= 2;
     single.compression.real_size /= 2;
-    single.values = core::in_single_precision(format->values, factor, arena);
+    single.values = core::in_single_precision(format->values, factor, arenas);
   }
   return copy;
 }
@@ -36,6 +36,14 @@ int64_t Band::bytes() const {
   int64_t total = sizeof(Band);
   for (const auto& format : formats()) total += format->pattern_bytes() + format->values.bytes();
   return total;
+}
+
+void Band::unpack(const int32_t* old_numbers, int64_t* offsets, int32_t* columns, void* values,
+                  Bytes& scratch) const {
+  find_offsets(offsets);
+  for (const auto& format : formats())
+    format->extract(offsets, format->values.sequence(format->item_size, scratch), old_numbers, columns,
+                    values);
 }
 
 void Band::find_offsets(int64_t* offsets) const {
@@ -65,9 +73,7 @@ Band::Replacement Band::prepare(const int64_t* offsets, const void* values, Valu
   for (size_t i = 0; i < count_; ++i) {
     const Format& format = *formats_[i];
     if (format.values.plain()) continue;
-    scratch.clear();
-    scratch.extend(format.items * format.item_size);
-    format.arrange(offsets, values, scratch.data());
+    format.arrange(offsets, values, room(scratch, format.items * format.item_size));
     replacement[i] = store_values(scratch, format.item_size, format.compression, arenas);
   }
   return replacement;

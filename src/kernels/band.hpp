@@ -20,19 +20,20 @@ class Band {
   using Replacement = std::array<std::optional<Values>, 2>;
 
   Band() = default;
-  // Without entries.
-  explicit Band(int32_t rows) : rows_(rows) {}
   // `scratch` is any buffer that this thread can spare.
   Band(const BandRows& rows, const MatrixProperties& properties, Arenas& arenas, Bytes& scratch);
 
   // `type` is the single-precision one, and `factor` is as in values.hpp. The patterns are shared.
-  Band in_single_precision(mpimgr_type type, double factor, Arena& arena) const;
+  Band in_single_precision(mpimgr_type type, double factor, ValueArenas& arenas) const;
 
   int32_t rows() const { return rows_; }
   int64_t entries() const { return entries_; }
   int64_t bytes() const;
   std::span<const std::unique_ptr<Format>> formats() const { return {formats_.data(), count_}; }
 
+  // Writes it as CSR. `old_numbers` is as in Format::extract.
+  void unpack(const int32_t* old_numbers, int64_t* offsets, int32_t* columns, void* values,
+              Bytes& scratch) const;
   // The rows + 1 offsets of its CSR form; the calls below take them.
   void find_offsets(int64_t* offsets) const;
 

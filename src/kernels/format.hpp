@@ -3,30 +3,38 @@
 
 #include <mpimgr/c/builtins.h>
 
-#include <string>
-
 #include "base/range.hpp"
+#include "kernels/storage_counts.hpp"
 #include "kernels/values.hpp"
 
 namespace mpimgr::core {
 
 // A band is a run of rows that fits in the L2 cache, so that converting it, or multiplying it by several
-// vectors, reads it from memory once.
+// vectors, reads it from memory once. It has about Tuning::band_entries entries, and at most so many rows.
 inline constexpr int32_t band_rows = 4096;
-inline constexpr int64_t band_entries = 32768;
 inline constexpr int32_t slice_rows = 8;
 
-// A band as plain CSR: offsets start at 0, and columns are local. Unless the matrix is reordered, they rise
-// strictly along a row.
-struct BandRows {
+// A typed view of a band as CSR, with offsets from 0.
+template <class Column>
+struct RowsOfBand {
+  int64_t first_row = 0;
   int32_t rows = 0;
   const int64_t* offsets = nullptr;
-  const int32_t* columns = nullptr;
-  const void* values = nullptr;
+  const Column* columns = nullptr;
+  const std::byte* values = nullptr;
 
   int64_t entries() const { return offsets[rows]; }
   int64_t length(int32_t row) const { return offsets[row + 1] - offsets[row]; }
 };
+// With local columns. Unless the matrix is reordered, they rise strictly along a row.
+using BandRows = RowsOfBand<int32_t>;
+
+// Makes room for `count` elements, dropping what was there.
+template <class T>
+T* room(Buffer<T>& buffer, int64_t count) {
+  buffer.clear();
+  return buffer.extend(count);
+}
 
 // What is the same for all bands of a local matrix.
 struct MatrixProperties {
@@ -52,9 +60,10 @@ struct Operands {
   int64_t vectors, x_stride, y_stride;
 };
 
-// Whether a product with half storage conjugates the stored values where they lie, and as their images.
-struct Conjugation {
-  bool in_place = false, mirrored = false;
+// An entry of a band, and the number of its value in its format's sequence.
+struct StoredEntry {
+  int32_t row, column;
+  int64_t place;
 };
 
 // Vectors are addressed from the band's first row and the matrix's first column. `offsets` are always those
@@ -67,10 +76,6 @@ class Format {
   virtual void multiply(const Operands& operands) const = 0;
   // y += alpha A^T x, or A^H if `conjugate`
   virtual void multiply_transposed(const Operands& operands, bool conjugate) const = 0;
-  // y += alpha (A + A^T) x, for entries above the diagonal. Here x and y both start at the matrix's first
-  // row.
-  virtual void multiply_mirrored(const Operands& operands, int64_t first_row,
-                                 Conjugation conjugation) const = 0;
 
   // A format that shares this one's pattern, for values of another precision, which the caller stores.
   virtual std::unique_ptr<Format> copy_for(mpimgr_type type) const = 0;
@@ -81,16 +86,26 @@ class Format {
   // `old_numbers` undoes that.
   virtual void extract(const int64_t* offsets, const void* sequence, const int32_t* old_numbers,
                        int32_t* columns, void* out) const = 0;
+  // Writes the entries that it has in column `first_row` + i of its row i to out[i].
+  virtual void find_diagonal(int64_t first_row, const void* sequence, const int32_t* old_numbers,
+                             void* out) const = 0;
+  // Adds its entries in the rows and the columns whose bytes are 1 to `found`.
+  virtual void find_marked(const uint8_t* rows, const uint8_t* columns, const int32_t* old_numbers,
+                           Buffer<StoredEntry>& found) const = 0;
   // Writes its rows' values, given in CSR order, as the sequence of items that it stores.
   virtual void arrange(const int64_t* offsets, const void* given, void* sequence) const = 0;
 
-  virtual std::string name() const = 0;
+  // As in StorageKind.
+  virtual int layout() const = 0;
   virtual int64_t pattern_bytes() const = 0;
   // Columns that may be renumbered in place; none if the format depends on their values.
   virtual std::span<int32_t> free_columns() { return {}; }
   virtual void note_renumbered() {}
 
-  int64_t entries_with_images() const { return mirrored ? 2 * entries : entries; }
+  int kind() const {
+    return layout() | (values.coded() ? StorageKind::table : 0) | (renumbered ? StorageKind::packed : 0) |
+           (values.real_parts_only() ? StorageKind::real : 0);
+  }
 
   int64_t entries = 0;
   int64_t items = 0, item_size = 0;
@@ -99,8 +114,6 @@ class Format {
   bool fills_cache = false;  // It reads so much of x that several vectors would not stay in the cache.
   bool renumbered = false;   // Its columns index the packed x of hot_columns.hpp.
   bool scattered = false;    // Most of its entries read an element of x that is not in the cache.
-  bool reordered = false;    // Its rows and columns are numbered as in reordering.hpp.
-  bool mirrored = false;     // Its entries stand for their images too, as in half_storage.hpp.
   Values values;
 };
 

@@ -56,9 +56,9 @@ class GroupValues {
   const uint8_t* codes_;
 };
 
-// A plain product gathers x by the columns into the rows of y, a transposed one scatters the rows of x by
-// the columns into y, and a mirrored one does both.
-enum class Direction { plain, transposed, mirrored };
+// A plain product gathers x by the columns into the rows of y, and a transposed one scatters the rows of x by
+// the columns into y.
+enum class Direction { plain, transposed };
 
 // One product's place in the matrix. `k` counts from there.
 template <class Reader, class Column, bool Scattered, Direction Way>
@@ -66,18 +66,13 @@ struct GroupCursor {
   using Value = typename Reader::Value;
   using Entry = typename Reader::Entry;
   using Pair = typename Reader::Pair;
-  static constexpr bool gathers = Way != Direction::transposed, scatters = Way != Direction::plain;
+  static constexpr bool gathers = Way == Direction::plain, scatters = !gathers;
 
-  // Value k times an element of x, for gathering and for scattering.
+  // Value k times an element of x.
   Value value_times(int64_t k, Value element) const {
-    return signed_times<scatters>(k, in_place_sign, element);
-  }
-  Value image_times(int64_t k, Value element) const { return signed_times<true>(k, mirrored_sign, element); }
-  template <bool Signed>
-  Value signed_times(int64_t k, RealOf<Value> sign, Value element) const {
     Entry entry = values.at(place + k);
     if constexpr (is_complex<Entry>) {
-      if constexpr (Signed) entry.imag(sign * entry.imag());
+      if constexpr (scatters) entry.imag(sign * entry.imag());
       return times(entry, element);
     } else {
       return entry * element;
@@ -101,7 +96,7 @@ struct GroupCursor {
   int64_t place;
   const Column* columns;
   Value alpha;
-  RealOf<Value> in_place_sign, mirrored_sign;  // -1 conjugates.
+  RealOf<Value> sign;  // -1 conjugates, in a transposed product.
   const Value *x_by_column, *x_by_row;
   Value *y_by_column, *y_by_row;
 };

@@ -57,8 +57,8 @@ void multiply_block(const Cursor& at, int64_t row, int64_t length) {
       }
     }
     if constexpr (Cursor::scatters) {
-      V sum = at.image_times(k, row_x[0]);
-      for (int i = 1; i < Height; ++i) sum += at.image_times(i * length + k, row_x[i]);
+      V sum = at.value_times(k, row_x[0]);
+      for (int i = 1; i < Height; ++i) sum += at.value_times(i * length + k, row_x[i]);
       at.y_by_column[column] += sum;
     }
   };
@@ -149,13 +149,12 @@ class NextBandPrefetch {
   int64_t fetched_ = 0;
 };
 
-// What a kernel takes beside the operands. A plain or a transposed product's rows start at 0.
+// What a kernel takes beside the operands.
 struct GroupProduct {
   const GroupPattern& pattern;
   const Values& values;
   const Operands& operands;
-  int64_t first_row = 0;
-  Conjugation conjugation = {};
+  bool conjugate = false;
 };
 
 // One kernel, for one way of storing the values and the columns.
@@ -173,12 +172,11 @@ template <class Reader, bool Scattered, Direction Way, class Column>
               .place = 0,
               .columns = columns,
               .alpha = *static_cast<const V*>(operands.alpha),
-              .in_place_sign = RealOf<V>(product.conjugation.in_place ? -1 : 1),
-              .mirrored_sign = RealOf<V>(product.conjugation.mirrored ? -1 : 1),
+              .sign = RealOf<V>(product.conjugate ? -1 : 1),
               .x_by_column = x + pattern.first_column,
-              .x_by_row = x + product.first_row,
+              .x_by_row = x,
               .y_by_column = y + pattern.first_column,
-              .y_by_row = y + product.first_row};
+              .y_by_row = y};
     NextBandPrefetch<V> next_band(pattern, Cursor::gathers ? at.y_by_row : at.x_by_row,
                                   Cursor::gathers ? at.x_by_column : at.y_by_column);
     const uint16_t* rows = pattern.rows.data();
@@ -205,14 +203,12 @@ void with_group_values(const Values& values, mpimgr_type type, F body) {
 
 template <Direction Way>
 void run_group_kernel(mpimgr_type type, const GroupProduct& product) {
-  // Mirrored entries lie near the diagonal.
-  constexpr bool may_scatter = Way != Direction::mirrored;
   const GroupPattern& pattern = product.pattern;
   with_group_values(product.values, type, [&]<class Reader>(Reader) {
     if (pattern.wide.empty()) {
       multiply_all_groups<Reader, false, Way>(product, pattern.narrow.data());
     } else if (pattern.scattered) {
-      multiply_all_groups<Reader, may_scatter, Way>(product, pattern.wide.data());
+      multiply_all_groups<Reader, true, Way>(product, pattern.wide.data());
     } else {
       multiply_all_groups<Reader, false, Way>(product, pattern.wide.data());
     }
@@ -228,12 +224,7 @@ void multiply_groups(const GroupPattern& pattern, const Values& values, mpimgr_t
 
 void multiply_groups_transposed(const GroupPattern& pattern, const Values& values, mpimgr_type type,
                                 const Operands& operands, bool conjugate) {
-  run_group_kernel<Direction::transposed>(type, {pattern, values, operands, 0, {.mirrored = conjugate}});
-}
-
-void multiply_groups_mirrored(const GroupPattern& pattern, const Values& values, mpimgr_type type,
-                              const Operands& operands, int64_t first_row, Conjugation conjugation) {
-  run_group_kernel<Direction::mirrored>(type, {pattern, values, operands, first_row, conjugation});
+  run_group_kernel<Direction::transposed>(type, {pattern, values, operands, conjugate});
 }
 
 }  // namespace mpimgr::core

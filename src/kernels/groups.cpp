@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/scalar.hpp"
+#include "base/tuning.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -20,6 +21,15 @@ struct Unit {
 
   int key() const { return (height - 1) * (long_row + 1) + std::min(length, long_row); }
 };
+
+// Whether two rows have the same columns, and enough of them that a block gains more than a bundle.
+bool share_a_block(const BandRows& band, int32_t row, int32_t other) {
+  constexpr int32_t shortest_block = 6;
+  const int64_t length = band.length(row);
+  const int32_t *ours = band.columns + band.offsets[row], *theirs = band.columns + band.offsets[other];
+  return length >= shortest_block && band.length(other) == length && *ours == *theirs &&
+         std::equal(ours, ours + length, theirs);
+}
 
 // The units of the rows not taken, in row order.
 Buffer<Unit> find_units(const BandRows& band, const RowSet& taken) {
@@ -60,7 +70,8 @@ Buffer<Unit> sorted_by_shape(const Buffer<Unit>& units) {
 
 // Whether most entries need a cache line of x that no entry shortly before them did, judged by a sample.
 bool is_scattered(const BandRows& band, int64_t value_bytes) {
-  constexpr int64_t sample = 2048, line = 64;
+  constexpr int64_t line = 64;
+  const int64_t sample = std::max<int64_t>(tuning().cache_bytes / (8 * line), 8);
   std::bitset<1 << 16> seen;
   const int64_t count = std::min(sample, band.entries());
   for (int64_t k = 0; k < count; ++k) seen[band.columns[k] * value_bytes / line % seen.size()] = true;
@@ -128,11 +139,6 @@ class Groups final : public Format {
     multiply_groups_transposed(pattern_, values, type_, operands, conjugate);
   }
 
-  void multiply_mirrored(const Operands& operands, int64_t first_row,
-                         Conjugation conjugation) const override {
-    multiply_groups_mirrored(pattern_, values, type_, operands, first_row, conjugation);
-  }
-
   std::unique_ptr<Format> copy_for(mpimgr_type type) const override {
     auto copy = std::make_unique<Groups>(*this);
     copy->type_ = type;
@@ -146,23 +152,48 @@ class Groups final : public Format {
   void extract(const int64_t* offsets, const void* sequence, const int32_t* old_numbers, int32_t* columns,
                void* out) const override {
     with_bits(value_size(type_), [&]<class B>(B) {
-      const auto copy = [&](const auto* stored, int32_t first_column) {
+      with_columns(old_numbers, [&](auto column_at) {
         for_rows(pattern_, [=](Place place) {
           const B* from = static_cast<const B*>(sequence) + place.value;
           __builtin_prefetch(from + 512 + (place.value & (place.step - 1)) * place.length);
           for (int64_t k = 0, to = offsets[place.row]; k < place.length; ++k, ++to) {
-            columns[to] = first_column + stored[place.column + k * place.step];
+            columns[to] = column_at(place.column + k * place.step);
             static_cast<B*>(out)[to] = from[k * place.step];
           }
         });
-      };
-      pattern_.wide.empty() ? copy(pattern_.narrow.data(), pattern_.first_column)
-                            : copy(pattern_.wide.data(), 0);
+      });
     });
-    if (!renumbered) return;
-    for_rows(pattern_, [&](Place place) {
-      for (int32_t& column : std::span(columns + offsets[place.row], place.length))
-        column = old_numbers[column];
+  }
+
+  void find_diagonal(int64_t first_row, const void* sequence, const int32_t* old_numbers,
+                     void* out) const override {
+    with_bits(value_size(type_), [&]<class B>(B) {
+      with_columns(old_numbers, [&](auto column_at) {
+        for_rows(pattern_, [=](Place place) {
+          // Where a row has it cannot be foreseen, so the search has no branch.
+          int64_t found = 0;
+          for (int64_t k = 0; k < place.length; ++k)
+            found += (k + 1) * int64_t{column_at(place.column + k * place.step) == first_row + place.row};
+          if (found > 0)
+            static_cast<B*>(out)[place.row] =
+                static_cast<const B*>(sequence)[place.value + (found - 1) * place.step];
+        });
+      });
+    });
+  }
+
+  void find_marked(const uint8_t* rows, const uint8_t* columns, const int32_t* old_numbers,
+                   Buffer<StoredEntry>& found) const override {
+    with_columns(old_numbers, [&](auto column_at) {
+      for_rows(pattern_, [&](Place place) {
+        uint8_t any = rows[place.row];
+        for (int64_t k = 0; k < place.length; ++k) any |= columns[column_at(place.column + k * place.step)];
+        for (int64_t k = 0; any != 0 && k < place.length; ++k) {
+          const int32_t column = column_at(place.column + k * place.step);
+          if ((rows[place.row] | columns[column]) != 0)
+            found.push_back({place.row, column, place.value + k * place.step});
+        }
+      });
     });
   }
 
@@ -184,7 +215,9 @@ class Groups final : public Format {
     });
   }
 
-  std::string name() const override { return pattern_.wide.empty() ? "groups16" : "groups32"; }
+  int layout() const override {
+    return pattern_.wide.empty() ? StorageKind::groups16 : StorageKind::groups32;
+  }
 
   int64_t pattern_bytes() const override {
     return pattern_.groups.bytes() + pattern_.rows.bytes() + pattern_.narrow.bytes() + pattern_.wide.bytes();
@@ -201,6 +234,18 @@ class Groups final : public Format {
   }
 
  private:
+  // Calls body(column_at), where column_at(k) is the k-th stored column as it was first numbered.
+  template <class F>
+  void with_columns(const int32_t* old_numbers, F body) const {
+    const uint16_t* narrow = pattern_.narrow.data();
+    const int32_t* wide = pattern_.wide.data();
+    if (wide == nullptr)
+      return body([narrow, first = pattern_.first_column](int64_t k) { return first + narrow[k]; });
+    body([wide, old = renumbered ? old_numbers : nullptr](int64_t k) {
+      return old != nullptr ? old[wide[k]] : wide[k];
+    });
+  }
+
   GroupPattern pattern_;
   mpimgr_type type_;
 };
@@ -239,8 +284,8 @@ std::unique_ptr<Format> make_groups(const BandRows& band, const MatrixProperties
   pattern.band_rows = properties.large ? band.rows : 0;
   pattern.last_column = most;
 
-  constexpr int64_t cached_bytes = int64_t{1} << 20;
-  if (most - least <= std::numeric_limits<uint16_t>::max()) {
+  const int64_t cached_bytes = tuning().cache_bytes;
+  if (most - least < std::min<int64_t>(tuning().narrow_columns, 1 << 16)) {
     pattern.first_column = least;
     pattern.narrow = arena.allocate<uint16_t>(columns);
     copy_columns(band, pattern, pattern.narrow.data());

@@ -43,15 +43,6 @@ struct GroupPattern {
   bool ordered = false;
 };
 
-// Whether two rows have the same columns, and enough of them that a block gains more than a bundle.
-inline bool share_a_block(const BandRows& band, int32_t row, int32_t other) {
-  constexpr int32_t shortest_block = 6;
-  const int64_t length = band.length(row);
-  const int32_t *ours = band.columns + band.offsets[row], *theirs = band.columns + band.offsets[other];
-  return length >= shortest_block && band.length(other) == length && *ours == *theirs &&
-         std::equal(ours, ours + length, theirs);
-}
-
 // Takes the rows of the band that are not yet taken. Null if they are all empty. The values are left for the
 // caller to store.
 std::unique_ptr<Format> make_groups(const BandRows& band, const MatrixProperties& properties, Arena& arena,
@@ -62,7 +53,5 @@ void multiply_groups(const GroupPattern& pattern, const Values& values, mpimgr_t
                      const Operands& operands);
 void multiply_groups_transposed(const GroupPattern& pattern, const Values& values, mpimgr_type type,
                                 const Operands& operands, bool conjugate);
-void multiply_groups_mirrored(const GroupPattern& pattern, const Values& values, mpimgr_type type,
-                              const Operands& operands, int64_t first_row, Conjugation conjugation);
 
 }  // namespace mpimgr::core

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "base/scalar.hpp"
-#include "base/threads.hpp"
+#include "base/shares.hpp"
+#include "base/tuning.hpp"
 
 namespace mpimgr::core {
 namespace {
 
-constexpr int64_t cached_bytes = int64_t{1} << 20;
 constexpr int classes = 16;
 
 // 0 for the most used. Within a class, columns keep their order, so packing reads x forwards.
@@ -35,7 +35,7 @@ bool is_skewed(const std::vector<std::span<int32_t>>& lists, int64_t entries, in
 
 Buffer<int32_t> renumber_hot_columns(std::span<const Band> bands, const MatrixProperties& properties) {
   const int64_t value_bytes = value_size(properties.type);
-  if (properties.cols * value_bytes <= cached_bytes) return {};
+  if (properties.cols * value_bytes <= tuning().cache_bytes) return {};
   std::vector<std::span<int32_t>> lists;
   int64_t entries = 0;
   for (const Band& band : bands) {
@@ -62,8 +62,10 @@ Buffer<int32_t> renumber_hot_columns(std::span<const Band> bands, const MatrixPr
     numbers[column] = starts[class_of(numbers[column])]++;
     order[numbers[column]] = column;
   }
-  parallel_for(std::ssize(lists), threads_for(entries, band_entries), [&](int64_t i) {
-    for (int32_t& column : lists[i]) column = static_cast<int32_t>(numbers[column]);
+  for_shares(std::ssize(lists), threads_for(entries, entries_a_thread), [&](Range mine) {
+    for (int64_t i = mine.first; i < mine.last; ++i) {
+      for (int32_t& column : lists[i]) column = static_cast<int32_t>(numbers[column]);
+    }
   });
   for (const Band& band : bands) {
     for (const auto& format : band.formats()) format->note_renumbered();

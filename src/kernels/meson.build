@@ -3,24 +3,21 @@ core_sources += files(
   'band.cpp',
   'group_kernels.cpp',
   'groups.cpp',
-  'halver.cpp',
+  'half_storage.cpp',
   'hot_columns.cpp',
-  'image_check.cpp',
-  'local_half.cpp',
-  'local_matrix.cpp',
-  'local_reordered.cpp',
-  'local_transposed.cpp',
+  'local_storage.cpp',
   'partial_sums.cpp',
   'pauli_passes.cpp',
-  'reordering.cpp',
-  'row_reader.cpp',
+  'plain_storage.cpp',
+  'plain_transposed.cpp',
+  'reordered_storage.cpp',
   'slices.cpp',
-  'split_rows.cpp',
-  'staged_values.cpp',
+  'storage_builder.cpp',
+  'storage_counts.cpp',
   'target.cpp',
   'values.cpp',
 )
 simd_sources += files('exact_products.cpp', 'vector_steps.cpp')
 if hwy_dep.found()
-  simd_sources += files('pauli_kernels.cpp', 'slice_kernels.cpp')
+  simd_sources += files('half_kernels.cpp', 'pauli_kernels.cpp', 'slice_kernels.cpp')
 endif

@@ -162,9 +162,8 @@ struct Sum {
       first = first.plus(as, xs);
     }
   }
-  // A sign of -1 conjugates each a.
-  HWY_INLINE SliceVector<V> total(RealOf<V> sign = 1) const {
-    if constexpr (is_complex<S>) return first.plus(second.swapped(), SliceVector<V>::all(-sign, sign));
+  HWY_INLINE SliceVector<V> total() const {
+    if constexpr (is_complex<S>) return first.plus(second.swapped(), SliceVector<V>::all(-1, 1));
     return first;
   }
 
@@ -266,39 +265,29 @@ HWY_NOINLINE void multiply_in_order(const SlicePattern& pattern, Items<V, Coded>
   }
 }
 
-// Adds each entry times its row's x to its column's y. If the entries are `Mirrored`, it also adds each times
-// its column's x to its row's y, and the rows start at `first_row` of both vectors.
+// Adds each entry times its row's x to its column's y.
 //
 // Neighbouring diagonals overlap in y, and a load must wait for a store that it overlaps. So they are taken
 // far apart, and several slices with as many diagonals take turns.
-template <bool Mirrored, class V, class S, bool Coded>
+template <class V, class S, bool Coded>
 HWY_NOINLINE void multiply_transposed(const SlicePattern& pattern, Items<S, Coded> items,
-                                      const Operands& operands, int64_t vector, int64_t first_row,
-                                      Conjugation conjugation) {
+                                      const Operands& operands, int64_t vector, bool conjugated) {
   using Vector = SliceVector<V>;
   const V alpha = *static_cast<const V*>(operands.alpha);
   const V* x = static_cast<const V*>(operands.x) + vector * operands.x_stride;
   V* y = static_cast<V*>(operands.y) + vector * operands.y_stride;
   const int32_t* all_shifts = pattern.shifts.data();
-  const RealOf<V> sign = conjugation.mirrored ? -1 : 1;
-  const auto gather_by_masks = [&](Slice slice) {
-    for_entries(pattern, slice, items, [=](int32_t i, int32_t j, V value) {
-      y[first_row + i] += times(alpha, times(conjugation.in_place ? conjugate(value) : value, x[j]));
-    });
-  };
+  const RealOf<V> sign = conjugated ? -1 : 1;
 
   // False, with nothing done, if the slices differ in their counts or their rows of x are not finite.
   const auto take = [&]<int Slices>(const Slice* slices, std::integral_constant<int, Slices>) HWY_ATTR {
     const int64_t count = slices[0].count, apart = std::max<int64_t>(count / 5, 3);
     Vector xs[Slices], turned[Slices];
-    Sum<V, S> sums[Slices];
 #pragma GCC unroll 4
     for (int k = 0; k < Slices; ++k) {
-      xs[k] = Vector::load(x + first_row + slices[k].row).times(alpha);
+      xs[k] = Vector::load(x + slices[k].row).times(alpha);
       if (slices[k].count != count || !xs[k].finite()) return false;
       turned[k] = Vector::zero().plus(xs[k].swapped(), Vector::all(-sign, sign));
-      sums[k] = {Vector::zero(), Vector::zero()};
-      if (Mirrored) prefetch_slice(x + slices[k].row + all_shifts[slices[k].first + count - 1] + 128);
     }
     for (int64_t start = 0, ahead = Slices * count; start < apart; ++start) {
       for (int64_t d = start; d < count; d += apart) {
@@ -310,19 +299,10 @@ HWY_NOINLINE void multiply_transposed(const SlicePattern& pattern, Items<S, Code
           (is_complex<S> ? old.plus(as.real_parts(), xs[k]).plus(as.imaginary_parts(), turned[k])
                          : old.plus(as, xs[k]))
               .store(y + column);
-          if (Mirrored) sums[k].add(as, x + column);
         }
       }
     }
-#pragma GCC unroll 4
-    for (int k = 0; k < Slices; ++k) {
-      if constexpr (Mirrored) {
-        const Vector total = sums[k].total(conjugation.in_place ? -1 : 1);
-        V* to = y + first_row + slices[k].row;
-        total.finite() ? Vector::load(to).plus(total.times(alpha)).store(to) : gather_by_masks(slices[k]);
-      }
-      items.skip(count);
-    }
+    items.skip(Slices * count);
     return true;
   };
 
@@ -334,9 +314,8 @@ HWY_NOINLINE void multiply_transposed(const SlicePattern& pattern, Items<S, Code
       slice += together - 1;
     } else if (!take(slice, std::integral_constant<int, 1>())) {
       for_entries(pattern, *slice, items, [=](int32_t i, int32_t j, V value) {
-        y[j] += times(conjugation.mirrored ? conjugate(value) : value, times(alpha, x[first_row + i]));
+        y[j] += times(conjugated ? conjugate(value) : value, times(alpha, x[i]));
       });
-      if (Mirrored) gather_by_masks(*slice);
       items.skip(slice->count);
     }
   }
@@ -368,17 +347,8 @@ void multiply_all_transposed(const SlicePattern& pattern, const Values& values, 
                              bool conjugated) {
   with_items<V>(values, [&](auto items) {
     for (int64_t vector = 0; vector < operands.vectors; ++vector) {
-      multiply_transposed<false, V>(pattern, items, operands, vector, 0, {.mirrored = conjugated});
+      multiply_transposed<V>(pattern, items, operands, vector, conjugated);
     }
-  });
-}
-
-template <class V>
-void multiply_all_mirrored(const SlicePattern& pattern, const Values& values, const Operands& operands,
-                           int64_t first_row, Conjugation conjugation) {
-  with_items<V>(values, [&](auto items) {
-    for (int64_t vector = 0; vector < operands.vectors; ++vector)
-      multiply_transposed<true, V>(pattern, items, operands, vector, first_row, conjugation);
   });
 }
 
@@ -392,7 +362,7 @@ void multiply_all_in_order(const SlicePattern& pattern, const Values& values, co
 
 SliceKernels slice_kernels_for(mpimgr_type type, bool ordered) {
   return with_value_type(type, [&]<class V>(V) {
-    SliceKernels kernels{multiply_all<V>, multiply_all_transposed<V>, multiply_all_mirrored<V>};
+    SliceKernels kernels{multiply_all<V>, multiply_all_transposed<V>};
     if constexpr (is_complex<V>) {
       if (ordered) kernels = {};
     } else {

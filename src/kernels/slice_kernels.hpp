@@ -9,8 +9,6 @@ namespace mpimgr::core {
 struct SliceKernels {
   void (*multiply)(const SlicePattern&, const Values&, const Operands&) = nullptr;
   void (*multiply_transposed)(const SlicePattern&, const Values&, const Operands&, bool conjugate) = nullptr;
-  void (*multiply_mirrored)(const SlicePattern&, const Values&, const Operands&, int64_t first_row,
-                            Conjugation) = nullptr;
 };
 
 // Ordered sums have kernels only for real types.

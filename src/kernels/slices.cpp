@@ -123,11 +123,6 @@ class Slices final : public Format {
     kernels_.multiply_transposed(pattern_, values, operands, conjugate);
   }
 
-  void multiply_mirrored(const Operands& operands, int64_t first_row,
-                         Conjugation conjugation) const override {
-    kernels_.multiply_mirrored(pattern_, values, operands, first_row, conjugation);
-  }
-
   std::unique_ptr<Format> copy_for(mpimgr_type type) const override {
     auto copy = std::make_unique<Slices>(*this);
     copy->kernels_ = slice_kernels(type, ordered_);
@@ -152,26 +147,70 @@ class Slices final : public Format {
                void* out) const override {
     with_bits(item_size / slice_rows, [&]<class B>(B) {
       const auto* item = static_cast<const B*>(sequence);
-      for (const Slice& slice : pattern_.slices) {
-        const std::span masks(&pattern_.masks[slice.first], slice.count);
+      auto* to = static_cast<B*>(out);
+      for (const Slice slice : pattern_.slices) {
+        const uint8_t* masks = &pattern_.masks[slice.first];
         const int32_t* shifts = &pattern_.shifts[slice.first];
-        for (int lane = 0; lane < slice_rows; ++lane) {
-          const int32_t row = slice.row + lane;
-          const bool gaps = offsets[row + 1] - offsets[row] < slice.count;
-          int32_t* column = columns + offsets[row];
-          B* value = static_cast<B*>(out) + offsets[row];
-          for (size_t d = 0; d < masks.size(); ++d) {
-            if (gaps && (masks[d] >> lane & 1) == 0) continue;
-            *column++ = row + shifts[d];
-            *value++ = item[d * slice_rows + lane];
+        const int64_t first = offsets[slice.row], count = slice.count;
+        if (offsets[slice.row + slice_rows] - first == count * slice_rows) {
+          for (int64_t d = 0; d < count; ++d, item += slice_rows) {
+            __builtin_prefetch(item + 4096 / sizeof(B));
+            const int32_t column = slice.row + shifts[d];
+            for (int lane = 0; lane < slice_rows; ++lane) {
+              columns[first + lane * count + d] = column + lane;
+              to[first + lane * count + d] = item[lane];
+            }
           }
-          // The items are read across, which the processor does not foresee.
-          for (size_t at = lane * cache_line; at < masks.size() * item_size; at += slice_rows * cache_line)
-            __builtin_prefetch(reinterpret_cast<const char*>(item) + 4096 + at);
+          continue;
         }
-        item += int64_t{slice.count} * slice_rows;
+        for (int lane = 0; lane < slice_rows; ++lane) {
+          for (int64_t d = lane; d < count; d += slice_rows)
+            __builtin_prefetch(item + d * slice_rows + 4096 / sizeof(B));
+          // Each diagonal is written, and a gap is then written over.
+          for (int64_t d = 0, k = offsets[slice.row + lane], last = offsets[slice.row + lane + 1]; k < last;
+               ++d) {
+            columns[k] = slice.row + lane + shifts[d];
+            to[k] = item[d * slice_rows + lane];
+            k += masks[d] >> lane & 1;
+          }
+        }
+        item += count * slice_rows;
       }
     });
+  }
+
+  void find_diagonal(int64_t first_row, const void* sequence, const int32_t* /*old_numbers*/,
+                     void* out) const override {
+    const auto* item = static_cast<const std::byte*>(sequence);
+    for (const Slice slice : pattern_.slices) {
+      const int32_t* shifts = &pattern_.shifts[slice.first];
+      const int64_t d = std::find(shifts, shifts + slice.count, first_row) - shifts;
+      if (d < slice.count)
+        std::memcpy(static_cast<std::byte*>(out) + slice.row * (item_size / slice_rows), item + d * item_size,
+                    item_size);
+      item += slice.count * item_size;
+    }
+  }
+
+  void find_marked(const uint8_t* rows, const uint8_t* columns, const int32_t* /*old_numbers*/,
+                   Buffer<StoredEntry>& found) const override {
+    const auto eight = [](const uint8_t* marks) {
+      uint64_t word = 0;
+      std::memcpy(&word, marks, sizeof word);
+      return word;
+    };
+    int64_t place = 0;
+    for (const Slice slice : pattern_.slices) {
+      const uint64_t marked_rows = eight(rows + slice.row);
+      for (int32_t d = slice.first; d < slice.first + slice.count; ++d, place += slice_rows) {
+        const int32_t column = slice.row + pattern_.shifts[d];
+        if ((marked_rows | eight(columns + column)) == 0) continue;
+        for (int lane = 0; lane < slice_rows; ++lane) {
+          if (((rows[slice.row + lane] | columns[column + lane]) & pattern_.masks[d] >> lane) != 0)
+            found.push_back({slice.row + lane, column + lane, place + lane});
+        }
+      }
+    }
   }
 
   void arrange(const int64_t* offsets, const void* given, void* sequence) const override {
@@ -198,7 +237,7 @@ class Slices final : public Format {
     });
   }
 
-  std::string name() const override { return "slices"; }
+  int layout() const override { return StorageKind::slices; }
 
   int64_t pattern_bytes() const override {
     return pattern_.slices.bytes() + pattern_.shifts.bytes() + pattern_.masks.bytes();

@@ -17,6 +17,13 @@ V image_of(V value, Symmetry symmetry) {
   return same ? value : conjugate(value);
 }
 
+// Also for a NaN, and without raising a floating-point exception.
+template <class V>
+bool is_nonzero(V value) {
+  using Word = std::conditional_t<sizeof(RealOf<V>) == 4, uint32_t, uint64_t>;
+  return (std::bit_cast<Word>(std::real(value)) | std::bit_cast<Word>(std::imag(value))) << 1 != 0;
+}
+
 // The symmetries that all pairs of entries so far have had.
 class PossibleSymmetries {
  public:

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "config.hpp"
+#include "kernels/half_kernels.hpp"
 #include "kernels/slice_kernels.hpp"
 
 #if MPIMGR_HAVE_SIMD
@@ -30,6 +31,7 @@ const char* simd_target() {
 }  // namespace mpimgr::core
 
 #if !MPIMGR_HAVE_SIMD
-// Under its full name, this fails to compile unless it matches the declaration.
+// Under their full names, these fail to compile unless they match the declarations.
+mpimgr::core::HalfKernel mpimgr::core::half_kernel(mpimgr_type /*type*/) { return nullptr; }
 mpimgr::core::SliceKernels mpimgr::core::slice_kernels(mpimgr_type /*type*/, bool /*ordered*/) { return {}; }
 #endif

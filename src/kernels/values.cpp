@@ -55,6 +55,13 @@ Bytes table_of_items(const Bytes& sequence, int64_t item_size, Buffer<uint8_t>& 
   return table;
 }
 
+template <int Size>
+void decode(const Values& values, std::byte* out) {
+  const auto* table = reinterpret_cast<const Bits<Size>*>(values.items.data());
+  std::ranges::transform(values.codes, reinterpret_cast<Bits<Size>*>(out),
+                         [=](uint8_t code) { return table[code]; });
+}
+
 // The bits of a complex value.
 template <class Word>
 struct [[gnu::may_alias]] ComplexBits {
@@ -107,15 +114,15 @@ const std::byte* Values::sequence(int64_t item_size, Bytes& scratch) const {
   const int64_t count = coded() ? codes.size() : items.size() / (item_size / 2);
   scratch.clear();
   scratch.resize(count * item_size);
-  for (int64_t k = 0; k < count; ++k) {
-    const int64_t item = coded() ? codes[k] : k;
-    std::byte* out = &scratch[k * item_size];
-    switch (real_size) {
-      case sizeof(float): restore_imaginary_parts<uint32_t>(*this, item, item_size, out); break;
-      case sizeof(double): restore_imaginary_parts<uint64_t>(*this, item, item_size, out); break;
-      default: std::memcpy(out, &items[item * item_size], item_size);
-    }
+  if (!real_parts_only()) {
+    constexpr std::array decoders = {decode<8>, decode<16>, decode<32>, decode<64>, decode<128>};
+    decoders.at(std::countr_zero(static_cast<uint64_t>(item_size)) - 3)(*this, scratch.data());
+    return scratch.data();
   }
+  const auto restore =
+      real_size == sizeof(float) ? restore_imaginary_parts<uint32_t> : restore_imaginary_parts<uint64_t>;
+  for (int64_t k = 0; k < count; ++k)
+    restore(*this, coded() ? codes[k] : k, item_size, &scratch[k * item_size]);
   return scratch.data();
 }
 
@@ -136,16 +143,21 @@ Values store_values(Bytes& sequence, int64_t item_size, Compression compression,
   return values;
 }
 
-Values in_single_precision(const Values& values, double factor, Arena& arena) {
-  Values single = values;
-  single.real_size /= 2;
-  single.items = arena.allocate<std::byte>(values.items.size() / 2);
-  const auto* from = reinterpret_cast<const double*>(values.items.data());
-  auto* to = reinterpret_cast<float*>(single.items.data());
-  for (int64_t k = 0, count = values.items.size() / sizeof(double); k < count; ++k) {
+void round_to_single(const double* from, int64_t count, double factor, float* to) {
+  for (int64_t k = 0; k < count; ++k) {
     const double scaled = from[k] * factor;
     to[k] = static_cast<float>(std::abs(scaled) < 0x1p-80 ? 0 : scaled);
   }
+}
+
+Values in_single_precision(const Values& values, double factor, ValueArenas& arenas) {
+  Values single = values;
+  single.real_size /= 2;
+  single.items =
+      (values.plain() ? arenas.plain : arenas.compressed).allocate<std::byte>(values.items.size() / 2);
+  round_to_single(reinterpret_cast<const double*>(values.items.data()),
+                  values.items.size() / int64_t{sizeof(double)}, factor,
+                  reinterpret_cast<float*>(single.items.data()));
   return single;
 }
 

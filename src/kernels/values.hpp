@@ -45,7 +45,8 @@ Values store_values(Bytes& sequence, int64_t item_size, Compression compression,
 
 // Values of double precision times a factor, rounded to single precision. Those that would come near the
 // subnormal range, where arithmetic is slow, become zero.
-Values in_single_precision(const Values& values, double factor, Arena& arena);
+void round_to_single(const double* from, int64_t count, double factor, float* to);
+Values in_single_precision(const Values& values, double factor, ValueArenas& arenas);
 
 // Code that only moves values serves all types of one size: with_bits(size, [&]<class B>(B) { ... })
 template <int Size>

@@ -3,26 +3,10 @@
 #include <bit>
 
 #include "base/scalar.hpp"
-#include "base/threads.hpp"
+#include "base/tuning.hpp"
 
 namespace mpimgr::core {
 namespace {
-
-constexpr int64_t cached_entries = 100000;
-
-int64_t entries_before(const RowPiece& piece, int64_t row) {
-  return with_index_type(piece.format.index_type, [&]<class I>(I) -> int64_t {
-    const auto* offsets = static_cast<const I*>(piece.offsets);
-    return offsets[row] - offsets[0];
-  });
-}
-
-// Makes room for `count` elements, dropping what was there.
-template <class T>
-T* room(Buffer<T>& buffer, int64_t count) {
-  buffer.clear();
-  return buffer.extend(count);
-}
 
 // The least and the greatest column, and whether every row rises strictly.
 struct Extent {
@@ -59,65 +43,56 @@ Extent extent_of(int32_t rows, const int64_t* offsets, const I* columns) {
 
 }  // namespace
 
-int64_t end_of_run(const RowPiece& piece, int64_t first, int64_t entries, int64_t most_rows, int64_t phase) {
+int64_t end_of_run(const Csr& piece, int64_t first, int64_t entries, int64_t most_rows, int64_t phase) {
   const int64_t aligned = first + (slice_rows - (phase + first) % slice_rows) % slice_rows;
-  if (aligned > first) return std::min(aligned, piece.rows);
-  const int64_t end = with_index_type(piece.format.index_type, [&]<class I>(I) -> int64_t {
-    const auto* offsets = static_cast<const I*>(piece.offsets);
-    const I* last = offsets + first + std::min(most_rows, piece.rows - first);
-    return std::lower_bound(offsets + first + 1, last, offsets[first] + entries) - offsets;
-  });
-  return std::min(first + divide_up(end - first, slice_rows) * slice_rows, piece.rows);
+  if (aligned > first) return std::min(aligned, piece.rows());
+  const int64_t wanted = piece.offset(first) + entries;
+  const int64_t end = first_where(first + 1, first + std::min(most_rows, piece.rows() - first),
+                                  [&](int64_t row) { return piece.offset(row) >= wanted; });
+  return std::min(first + divide_up(end - first, slice_rows) * slice_rows, piece.rows());
 }
 
 Converter::Converter(const Layout& layout, int32_t rank, mpimgr_type type, bool reproducible, int64_t entries)
     : owned_(layout.cols, rank),
-      properties_{type, owned_.count(), reproducible, entries > cached_entries},
+      properties_{type, owned_.count(), reproducible, entries > tuning().cached_entries},
       first_position_(layout.first_held(rank)),
-      halver_(properties_, layout.grid_cols == 1 ? layout.rows_held(rank) : -1, entries),
-      workspaces_(threads_for(entries, band_entries)) {}
+      builder_(properties_, layout.grid_cols == 1 ? layout.rows_held(rank) : -1, entries),
+      workspaces_(threads_for(entries, entries_a_thread)) {}
 
-void Converter::for_each(int64_t count, int64_t entries, FunctionRef<void(int64_t, Workspace&)> body) {
-  const int threads = std::min<int>(threads_for(entries, band_entries), static_cast<int>(workspaces_.size()));
-  std::atomic<int64_t> next = 0;
-  parallel_for(threads, threads, [&](int64_t thread) {
-    for (int64_t i = next++; i < count; i = next++) body(i, workspaces_[thread]);
+void Converter::for_each(Range range, int64_t entries, FunctionRef<void(int64_t, Workspace&)> body) {
+  const int threads = std::min(threads_for(entries, entries_a_thread), static_cast<int>(workspaces_.size()));
+  for_shares(range.size(), threads, [&](Range mine) {
+    for (int64_t i = mine.first; i < mine.last; ++i) body(range.first + i, workspaces_[mine.thread]);
   });
 }
 
-void Converter::add(const RowPiece& piece) {
+void Converter::add(const Csr& piece) {
   std::vector<int64_t> ends{0};
-  while (ends.back() < piece.rows) {
-    ends.push_back(end_of_run(piece, ends.back(), band_entries, band_rows, first_position_ + rows_));
-  }
+  while (ends.back() < piece.rows())
+    ends.push_back(end_of_run(piece, ends.back(), tuning().band_entries, band_rows, first_position_ + rows_));
   const int64_t count = std::ssize(ends) - 1, done = std::ssize(bands_);
   bands_.resize(done + count);
-  for_each(count, entries_before(piece, piece.rows), [&](int64_t i, Workspace& workspace) {
-    const auto store = [&](const BandRows& owned) {
-      return halver_.store(done + i, rows_ + ends[i], owned, workspace.storing);
-    };
-    const int64_t first = entries_before(piece, ends[i]);
-    try {
-      bands_[done + i] = with_index_type(piece.format.index_type, [&]<class I>(I) {
-        return convert<I>(
-            {piece.format, ends[i + 1] - ends[i], static_cast<const I*>(piece.offsets) + ends[i],
-             static_cast<const I*>(piece.columns) + first,
-             static_cast<const std::byte*>(piece.values) + first * value_size(properties_.type)},
-            store, workspace);
-      });
-    } catch (...) {
-      halver_.give_up();
-      throw;
-    }
-  });
-  rows_ += piece.rows;
+  builder_.expect(done + count);
+  const auto convert_band = [&](int64_t i, Workspace& workspace) {
+    bands_[done + i] = with_index_type(piece.index_type(), [&]<class I>(I) {
+      return convert<I>(done + i, rows_ + ends[i], piece, {ends[i], ends[i + 1]}, workspace);
+    });
+  };
+  int64_t next = 0;
+  while (next < count && builder_.may_halve()) convert_band(next++, workspaces_[0]);
+  for_each({next, count}, piece.offset(piece.rows()) - piece.offset(ends[next]), convert_band);
+  rows_ += piece.rows();
+  entries_ += piece.entries();
 }
 
 template <class I>
-Converter::Pending Converter::convert(RowPiece piece, StoreOwned store, Workspace& workspace) {
-  const auto rows = static_cast<int32_t>(piece.rows);
-  const int32_t base = piece.format.base;
-  const auto *given = static_cast<const I*>(piece.offsets), *columns = static_cast<const I*>(piece.columns);
+Converter::Pending Converter::convert(int64_t number, int64_t first_row, const Csr& piece, Range range,
+                                      Workspace& workspace) {
+  const auto rows = static_cast<int32_t>(range.size());
+  const int32_t base = piece.base();
+  const int64_t skipped = piece.offset(range.first) - piece.offset(0), size = value_size(properties_.type);
+  const I *given = piece.offsets<I>() + range.first, *columns = piece.columns<I>() + skipped;
+  const std::byte* values = piece.values() + skipped * size;
   int64_t* offsets = room(workspace.offsets, rows + 1);
   for (int32_t row = 0; row <= rows; ++row) offsets[row] = given[row] - given[0];
   const int64_t entries = offsets[rows];
@@ -128,11 +103,10 @@ Converter::Pending Converter::convert(RowPiece piece, StoreOwned store, Workspac
   if (!extent.sorted) {
     Buffer<I> rebased(rows + 1);
     for (int32_t row = 0; row <= rows; ++row) rebased[row] = static_cast<I>(offsets[row] + base);
-    const Csr sorted = sort_and_sum(Csr::borrow(rows, owned_.owners().size(), entries, rebased.data(),
-                                                columns, piece.values, piece.format),
-                                    properties_.ordered ? Summation::by_value : Summation::as_given);
-    return convert<I>({piece.format, rows, sorted.offsets(), sorted.columns(), sorted.values()}, store,
-                      workspace);
+    const Csr sorted = sort_and_sum(
+        Csr::borrow(rows, owned_.owners().size(), entries, rebased.data(), columns, values, piece.format()),
+        properties_.ordered ? Summation::by_value : Summation::as_given);
+    return convert<I>(number, first_row, sorted, {0, rows}, workspace);
   }
 
   Pending band;
@@ -141,22 +115,26 @@ Converter::Pending Converter::convert(RowPiece piece, StoreOwned store, Workspac
     int32_t* local = room(workspace.columns, entries);
     const auto first = static_cast<I>(owned_.start() + base);
     for (int64_t k = 0; k < entries; ++k) local[k] = static_cast<int32_t>(columns[k] - first);
-    band.owned = store({rows, offsets, local, piece.values});
+    builder_.store(number, {first_row, rows, offsets, local, values}, workspace.scratch);
   } else {
-    // An ordered row is summed whole, so it cannot be split.
-    const int32_t own_columns = properties_.ordered ? 0 : owned_.count();
-    with_bits(value_size(properties_.type), [&]<class B>(B) {
-      band = split(rows, columns, base, static_cast<const B*>(piece.values), own_columns, store, workspace);
+    with_bits(size, [&]<class B>(B) {
+      band = split<I, B>(number, {first_row, rows, offsets, columns, values}, base, workspace);
     });
   }
+  band.rows = rows;
   return band;
 }
 
 // Each entry is written to both parts and kept by one, which needs no branch.
 template <class I, class B>
-Converter::Pending Converter::split(int32_t rows, const I* columns, int32_t base, const B* values,
-                                    int32_t own_columns, StoreOwned store, Workspace& workspace) {
-  const int64_t* offsets = workspace.offsets.data();
+Converter::Pending Converter::split(int64_t number, const RowsOfBand<I>& whole, int32_t base,
+                                    Workspace& workspace) {
+  const int32_t rows = whole.rows;
+  const int64_t* offsets = whole.offsets;
+  const I* columns = whole.columns;
+  const auto* values = reinterpret_cast<const B*>(whole.values);
+  // An ordered row is summed whole, so it cannot be split.
+  const int32_t own_columns = properties_.ordered ? 0 : owned_.count();
   const int64_t entries = offsets[rows], start = owned_.start();
   int32_t* owned_columns = room(workspace.columns, entries);
   int64_t* ghost_columns = room(workspace.ghost_columns, entries);
@@ -205,7 +183,8 @@ Converter::Pending Converter::split(int32_t rows, const I* columns, int32_t base
   }
 
   Pending band;
-  band.owned = store({rows, owned_offsets, owned_columns, owned_values});
+  builder_.store(number, {whole.first_row, rows, owned_offsets, owned_columns, workspace.owned_values.data()},
+                 workspace.scratch);
   if (ghosts == 0) return band;
   if (ghosts < entries) band.ghost_bits = ghost_arenas_.patterns.copy(bits);
   band.offsets = pending_arena_->copy(workspace.ghost_offsets);
@@ -219,33 +198,30 @@ RankEntries Converter::finish() && {
   std::vector<std::span<const int64_t>> lists;
   int64_t ghost_entries = 0;
   for (const Pending& band : bands_) ghost_entries += std::ssize(lists.emplace_back(band.columns));
-  GhostNumbers numbers(lists);
+  const auto numbers = std::make_shared<GhostNumbers>(lists);
 
   MatrixProperties ghost_properties = properties_;
-  ghost_properties.cols = numbers.count();
-  std::vector<Halver::StoredBand> owned(bands_.size());
+  ghost_properties.cols = numbers->count();
   std::vector<Band> ghost(bands_.size());
   std::vector<Stored<uint64_t>> ghost_bits(bands_.size());
   const Buffer<int64_t> no_entries(band_rows + 1, 0);
-  for_each(std::ssize(bands_), ghost_entries, [&](int64_t i, Workspace& workspace) {
+  for_each({0, std::ssize(bands_)}, ghost_entries, [&](int64_t i, Workspace& workspace) {
     Pending band = std::move(bands_[i]);
     int32_t* columns = room(workspace.columns, band.columns.size());
-    numbers.number(band.columns, columns);
+    numbers->number(band.columns, columns);
     const int64_t* offsets = band.offsets.empty() ? no_entries.data() : band.offsets.data();
-    ghost[i] = Band({band.owned.direct.rows(), offsets, columns, band.values.data()}, ghost_properties,
-                    ghost_arenas_, workspace.storing.scratch);
-    owned[i] = std::move(band.owned);
+    ghost[i] = Band({0, band.rows, offsets, columns, band.values.data()}, ghost_properties, ghost_arenas_,
+                    workspace.scratch);
     ghost_bits[i] = std::move(band.ghost_bits);
   });
-  numbers.compact();
-  LocalMatrix owned_part = std::move(halver_).finish(std::move(owned));
+  numbers->compact();
   // The entries in ghost columns would stay as scattered as they are.
-  if (owned_part.entries() >= 3 * ghost_entries) reorder_if_scattered(owned_part);
+  const bool may_reorder = entries_ >= 4 * ghost_entries;
   return {properties_.type,
           owned_,
-          std::move(numbers),
-          std::move(owned_part),
-          LocalMatrix(ghost_properties, std::move(ghost)),
+          numbers,
+          std::move(builder_).finish(may_reorder),
+          std::make_unique<PlainStorage>(ghost_properties, std::move(ghost)),
           std::move(ghost_bits)};
 }
 

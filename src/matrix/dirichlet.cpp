@@ -73,144 +73,142 @@ OwnedValues send_to_owners(const StoredMatrix& matrix, const FixedValues& fixed)
   return owned;
 }
 
-// Whether an unknown is fixed, for the rows and the columns of this rank's entries.
-class FixedUnknowns {
+// The entries of one rank that an elimination changes.
+class Elimination {
  public:
   // Collective set-up.
-  FixedUnknowns(const StoredMatrix& matrix, const Buffer<std::uint8_t>& owned)
-      : owners_(matrix.layout().rows), rank_(matrix.comm().rank()), owned_(owned) {
-    Buffer<int64_t> others;
-    Buffer<std::uint8_t> flags;
+  Elimination(const StoredMatrix& matrix, const Buffer<std::uint8_t>& named)
+      : matrix_(matrix), named_(named) {
+    const RankEntries& mine = matrix.rank_entries();
     TypeRef flag;
     together(matrix.comm(), [&] {
-      const Layout& layout = matrix.layout();
-      others = matrix.rank_entries().ghost_numbers.columns();
-      for (int64_t row = 0; layout.grid_cols > 1 && row < layout.rows_held(rank_); ++row)
-        others.push_back(owners_.global_at(layout.first_held(rank_) + row));
-      flags.resize(others.size());
+      named_rows_.resize(mine.owned->rows());
+      named_ghosts_.resize(mine.ghost_numbers->count());
       flag = find_type(MPIMGR_UINT8);
     });
-    ExchangePlan plan(matrix.comm(), owners_, others, 1);
-    plan.begin_copy(flag, owned.data(), flags.data());
-    plan.end();
-    together(matrix.comm(), [&] {
-      Buffer<int64_t> fixed;
-      for (int64_t k = 0; k < others.size(); ++k) {
-        if (flags[k] != 0) fixed.push_back(others[k]);
-      }
-      others_.emplace(sorted_distinct(std::move(fixed)));
-    });
+    matrix.copy_to_stored_rows(flag, named.data(), named_rows_.data());
+    matrix.copy_to_ghost_columns(flag, named.data(), named_ghosts_.data());
   }
 
-  bool contains(int64_t global) const {
-    const int64_t local = owners_.find_local(rank_, global);
-    return local >= 0 ? owned_[local] != 0 : others_->find(global) >= 0;
+  // Local. Finds the entries, and adds those that it will remove to `removed`.
+  void prepare(Buffer<Constraints::Removed>& removed, int32_t base) {
+    const RankEntries& mine = matrix_.rank_entries();
+    const Space& space = matrix_.rows();
+    const int32_t rank = matrix_.comm().rank();
+    Buffer<std::uint8_t> unseen{std::span(named_)};
+    const auto change = [&](int32_t row, int64_t column, void* place) {
+      const Scalar value = space.load(place);
+      Scalar fresh = 0;
+      if (named_rows_[row] == 0) {
+        if (value != 0.0) removed.push_back({row, column, value});
+      } else if (column == matrix_.global_row(row)) {
+        // On a grid too, the entry (i, i) lies with the owner of i.
+        fresh = value != 0.0 ? value : 1;
+        diagonal_.push_back({row, column, fresh});
+        unseen[space.owners().find_local(rank, column)] = 0;
+      }
+      space.store(fresh, place);
+    };
+    const Buffer<int64_t> ghosts = mine.ghost_numbers->columns();
+    commits_[0] = mine.owned->prepare_edit(
+        {named_rows_.data(), named_.data(), [&](int32_t row, int32_t column, void* place) {
+           change(row, mine.owned_columns.global(column), place);
+         }});
+    commits_[1] = mine.ghost->prepare_edit(
+        {named_rows_.data(), named_ghosts_.data(),
+         [&](int32_t row, int32_t column, void* place) { change(row, ghosts[column], place); }});
+    if (const auto* missing = std::ranges::find(unseen, 1); missing != unseen.end()) {
+      fail(MPIMGR_ERR_ARGUMENT, "row ", space.owners().global(rank, missing - unseen.begin()) + base,
+           " has no entry on the diagonal; assemble one there, which may be zero");
+    }
+  }
+
+  // Local. This rank's rows of the matrix that corrects a right-hand side.
+  Csr correction(std::span<const Constraints::Removed> removed) const {
+    Buffer<int64_t> rows, columns;
+    Bytes values;
+    const auto keep = [&](const Constraints::Removed& entry, Scalar value) {
+      rows.push_back(matrix_.held_row(entry.row));
+      columns.push_back(entry.column);
+      matrix_.rows().store(value, values.extend(matrix_.value_bytes()));
+    };
+    for (const auto& entry : diagonal_) keep(entry, entry.value);
+    for (const auto& entry : removed) {
+      if (named_rows_[entry.row] == 0) keep(entry, -entry.value);
+    }
+    const Triplets triplets{
+        rows.size(), rows.data(), columns.data(), values.data(), {MPIMGR_INT64, matrix_.value_type(), 0}};
+    const Layout& layout = matrix_.layout();
+    return from_triplets(layout.rows_held(matrix_.comm().rank()), layout.cols.size(), {&triplets, 1},
+                         triplets.format);
+  }
+
+  void commit() const {
+    for (const Commit& part : commits_) part();
   }
 
  private:
-  const Partition& owners_;
-  int32_t rank_;
-  const Buffer<std::uint8_t>& owned_;
-  std::optional<RisingIndices> others_;  // The fixed ones that other ranks own.
+  const StoredMatrix& matrix_;
+  const Buffer<std::uint8_t>& named_;
+  Buffer<std::uint8_t> named_rows_, named_ghosts_;  // Of the rank's entries.
+  Buffer<Constraints::Removed> diagonal_;
+  std::array<Commit, 2> commits_;
 };
 
-// The matrix's values after the elimination, and the entries that it keeps, by held row.
-struct Elimination {
-  Bytes values;
-  Buffer<int64_t> rows, columns;
-  Bytes kept;
-
-  template <class V>
-  void keep(int64_t row, int64_t column, V value) {
-    rows.push_back(row);
-    columns.push_back(column);
-    std::memcpy(kept.extend(sizeof(V)), &value, sizeof(V));
-  }
-};
-
-// Local. On a grid too, the entry (i, i) lies with the owner of i.
-template <class V>
-Elimination eliminate(const StoredMatrix& matrix, const FixedUnknowns& fixed, Buffer<std::uint8_t>& unseen) {
-  const Partition& owners = matrix.layout().rows;
-  const int32_t rank = matrix.comm().rank();
-  Elimination result;
-  result.values.resize(matrix.rank_entries().entries() * sizeof(V));
-  auto* values = reinterpret_cast<V*>(result.values.data());
-  matrix.rank_entries().for_each_band([&](const RankEntries::Entries& band) {
-    std::copy_n(reinterpret_cast<const V*>(band.values), band.offsets[band.rows], values);
-    for (int64_t i = 0; i < band.rows; ++i) {
-      const int64_t held = matrix.held_row(band.first_row + i);
-      const int64_t row = owners.global_at(matrix.layout().first_held(rank) + held);
-      const bool row_is_fixed = fixed.contains(row);
-      for (int64_t k = band.offsets[i]; k < band.offsets[i + 1]; ++k) {
-        const int64_t column = band.columns[k];
-        if (row_is_fixed && column == row) {
-          if (values[k] == V{}) values[k] = 1;
-          result.keep(held, column, values[k]);
-          unseen[owners.find_local(rank, row)] = 0;
-        } else if (row_is_fixed) {
-          values[k] = 0;
-        } else if (fixed.contains(column)) {
-          result.keep(held, column, -std::exchange(values[k], V{}));
-        }
-      }
+// Collective set-up. What the matrix remembers of earlier constraints goes on in the new ones.
+void impose(StoredMatrix& matrix, Buffer<std::uint8_t> named, int32_t base) {
+  Elimination elimination(matrix, named);
+  Constraints made;
+  Csr correction;
+  together(matrix.comm(), [&] {
+    made.is_fixed = Buffer<std::uint8_t>(std::span<const std::uint8_t>(named));
+    made.is_lost = Buffer<std::uint8_t>(named.size(), 0);
+    if (const std::optional<Constraints>& earlier = matrix.constraints) {
+      std::ranges::transform(named, earlier->is_fixed, made.is_fixed.begin(), std::bit_or());
+      std::ranges::copy(earlier->is_lost, made.is_lost.begin());
+      made.removed = Buffer<Constraints::Removed>(std::span(earlier->removed));
     }
-    values += band.offsets[band.rows];
+    elimination.prepare(made.removed, base);
+    correction = elimination.correction(made.removed);
   });
-  return result;
+  made.correction = StoredMatrix::from_placed(matrix.comm(), {matrix.layout(), std::move(correction)},
+                                              matrix.reproducible());
+  matrix.change_entries([&] { elimination.commit(); });
+  made.is_named = std::move(named);
+  matrix.constraints = std::move(made);
 }
 
-// Collective set-up. Changes the matrix, and returns what the elimination keeps.
-std::shared_ptr<StoredMatrix> impose(StoredMatrix& matrix, const Buffer<std::uint8_t>& is_fixed,
-                                     int32_t base) {
-  Comm& comm = matrix.comm();
-  const Layout& layout = matrix.layout();
-  const FixedUnknowns fixed(matrix, is_fixed);
-  Bytes values;
-  Csr kept;
-  together(comm, [&] {
-    Buffer<std::uint8_t> unseen{std::span<const std::uint8_t>(is_fixed)};
-    Elimination done =
-        with_value_type(matrix.value_type(), [&]<class V>(V) { return eliminate<V>(matrix, fixed, unseen); });
-    if (const auto* missing = std::ranges::find(unseen, 1); missing != unseen.end()) {
-      fail(MPIMGR_ERR_ARGUMENT, "row ", layout.rows.global(comm.rank(), missing - unseen.begin()) + base,
-           " has no entry on the diagonal; assemble one there, which may be zero");
+// Local. That the constraints which the matrix has allow these.
+void require_compatible(const StoredMatrix& matrix, const OwnedValues& owned, int32_t base) {
+  const Constraints& earlier = *matrix.constraints;
+  for (int64_t i = 0; i < matrix.local_rows(); ++i) {
+    const auto row = [&] { return matrix.rows().owners().global(matrix.comm().rank(), i) + base; };
+    if (earlier.correction && owned.is_fixed[i] != earlier.is_named[i]) {
+      fail(MPIMGR_ERR_STATE, "the matrix is already constrained, ",
+           owned.is_fixed[i] != 0 ? "without" : "with", " row ", row(),
+           "; name all the rows in one call, or refill the matrix first");
     }
-    const Triplets triplets{done.rows.size(),
-                            done.rows.data(),
-                            done.columns.data(),
-                            done.kept.data(),
-                            {MPIMGR_INT64, matrix.value_type(), 0}};
-    kept = from_triplets(layout.rows_held(comm.rank()), layout.cols.size(), {&triplets, 1}, triplets.format);
-    values = std::move(done.values);
-  });
-  auto correction = StoredMatrix::from_placed(comm, {layout, std::move(kept)}, matrix.reproducible());
-  matrix.update(values.data());
-  return correction;
+    if (earlier.is_lost[i] != 0 && matrix.rows().load(&owned.values[i * matrix.value_bytes()]) != 0.0) {
+      fail(
+          MPIMGR_ERR_STATE, "row ", row(),
+          " cannot be fixed at a value other than zero: the matrix was changed "
+          "while it was constrained, so the entries of that column are not known; give it the values that it "
+          "has without constraints first");
+    }
+  }
 }
 
 }  // namespace
 
 void constrain(StoredMatrix& matrix, const FixedValues& fixed, void* b, void* x) {
   OwnedValues owned = send_to_owners(matrix, fixed);
-  std::optional<StoredMatrix::Constraints>& constraints = matrix.constraints;
-  if (constraints) {
-    together(matrix.comm(), [&] {
-      const auto* differing = std::ranges::mismatch(owned.is_fixed, constraints->is_fixed).in1;
-      if (differing == owned.is_fixed.end()) return;
-      const int64_t row =
-          matrix.layout().rows.global(matrix.comm().rank(), differing - owned.is_fixed.begin());
-      fail(MPIMGR_ERR_STATE, "the matrix is already constrained, ", *differing != 0 ? "without" : "with",
-           " row ", row + fixed.base, "; name all the rows in one call, or refill the matrix first");
-    });
-  } else {
-    auto correction = impose(matrix, owned.is_fixed, fixed.base);
-    constraints = {std::move(owned.is_fixed), std::move(correction)};
-  }
+  std::optional<Constraints>& constraints = matrix.constraints;
+  if (constraints) together(matrix.comm(), [&] { require_compatible(matrix, owned, fixed.base); });
+  if (!constraints || !constraints->correction) impose(matrix, std::move(owned.is_fixed), fixed.base);
 
   const int64_t size = matrix.value_bytes();
   for (int64_t i = 0; i < matrix.local_rows(); ++i) {
-    if (constraints->is_fixed[i] == 0) continue;
+    if (constraints->is_named[i] == 0) continue;
     std::memset(static_cast<std::byte*>(b) + i * size, 0, size);
     if (x != nullptr) std::memcpy(static_cast<std::byte*>(x) + i * size, &owned.values[i * size], size);
   }

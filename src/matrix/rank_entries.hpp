@@ -5,7 +5,7 @@
 
 #include "algebra/ghost_numbers.hpp"
 #include "base/function_ref.hpp"
-#include "kernels/local_matrix.hpp"
+#include "kernels/local_storage.hpp"
 #include "partition/layout.hpp"
 
 namespace mpimgr::core {
@@ -34,25 +34,28 @@ class OwnedColumns {
 };
 
 struct RankEntries {
-  // A band as CSR, with offsets from 0 and rising global columns.
-  struct Entries {
-    int64_t first_row;
-    int32_t rows;
-    const int64_t *offsets, *columns;
-    const std::byte* values;
-  };
+  // With rising global columns.
+  using Entries = RowsOfBand<int64_t>;
 
-  int64_t entries() const { return owned.entries() + ghost.entries(); }
+  int64_t entries() const { return owned->entries() + ghost->entries(); }
+  // In CSR order.
+  int64_t first_entry(int64_t band) const { return owned->first_entry(band) + ghost->first_entry(band); }
   int64_t bytes() const;
-  // Such as "slices+table 98%, groups16 2%". `by_name` has entries to add to each storage_name().
-  std::string describe(std::map<std::string, int64_t> by_name = {}) const;
-  // With `diagonal_only` it is faster, and may leave out entries that are not on the diagonal.
-  void for_each_band(FunctionRef<void(const Entries&)> visit, bool diagonal_only = false) const;
+  StorageCounts counts() const { return owned->counts() += ghost->counts(); }
+  // As in LocalStorage.
+  RankEntries in_single_precision(double factor) const;
+
+  void for_each_band(Range bands, FunctionRef<void(const Entries&)> visit) const;
+  void for_each_band(FunctionRef<void(const Entries&)> visit) const {
+    for_each_band({0, owned->bands()}, visit);
+  }
+  // With rising global columns.
+  Csr to_csr(mpimgr_type index_type, int32_t base) const;
 
   mpimgr_type type = 0;
   OwnedColumns owned_columns;
-  GhostNumbers ghost_numbers;
-  LocalMatrix owned, ghost;
+  std::shared_ptr<const GhostNumbers> ghost_numbers;
+  std::unique_ptr<LocalStorage> owned, ghost;
   // For each band, a bit for each entry in CSR order: set for a ghost. Empty unless both parts have entries.
   std::vector<Stored<uint64_t>> ghost_bits;
 };

@@ -5,49 +5,49 @@
 
 namespace mpimgr::core {
 
+// A reproducible matrix keeps some of its own columns among the ghosts.
+bool StoredMatrix::has_whole_block() const {
+  return !plans_->y && rank_entries_.owned_columns.count() == local_cols() &&
+         (!reproducible() || rank_entries_.ghost->entries() == 0);
+}
+
 void StoredMatrix::diagonal(void* out) {
   const int64_t size = type_->size;
-  auto* found = y_plan_ ? partial_.data() : static_cast<std::byte*>(out);
+  auto* found = plans_->y ? plans_->partial.data() : static_cast<std::byte*>(out);
   together(comm(), [&] {
     scale(value_type(), &any_zero, out, local_rows());
-    scale(value_type(), &any_zero, partial_.data(), held_.size());
-    const auto search = [&](const RankEntries::Entries& band) {
+    if (has_whole_block() && layout_.rows.fingerprint() == layout_.cols.fingerprint())
+      return rank_entries_.owned->find_diagonal(out);
+    scale(value_type(), &any_zero, plans_->partial.data(), plans_->held.size());
+    rank_entries_.for_each_band([&](const RankEntries::Entries& band) {
       for (int64_t i = 0, row = band.first_row; i < band.rows; ++i, ++row) {
-        const int64_t global = y_plan_ ? held_[row] : layout_.rows.global(comm().rank(), row);
         const int64_t* last = band.columns + band.offsets[i + 1];
-        const int64_t* at = std::lower_bound(band.columns + band.offsets[i], last, global);
-        if (at != last && *at == global)
+        const int64_t* at = std::lower_bound(band.columns + band.offsets[i], last, global_row(row));
+        if (at != last && *at == global_row(row))
           std::memcpy(found + row * size, band.values + (at - band.columns) * size, size);
       }
-    };
-    // Only then is the diagonal of the owned part, which half storage leaves direct, the matrix's own.
-    rank_entries_.for_each_band(search, !y_plan_ && layout_.rows.fingerprint() == layout_.cols.fingerprint());
+    });
   });
-  if (!y_plan_) return;
-  y_plan_->begin_reduce(type_, sum_, found, out);
-  y_plan_->end();
+  if (!plans_->y) return;
+  plans_->y->begin_reduce(type_, sum_, found, out);
+  plans_->y->end();
 }
 
 Csr StoredMatrix::local_csr(mpimgr_type index_type, int32_t base) const {
-  const int32_t rank = comm().rank();
-  Csr csr(layout_.rows_held(rank), layout_.cols.size(), rank_entries_.entries(),
-          {index_type, value_type(), base});
+  Csr stored = rank_entries_.to_csr(index_type, base);
+  if (!plans_->y) return stored;
+
+  // On a grid, the empty rows come back.
+  Csr csr(layout_.rows_held(comm().rank()), stored.cols(), stored.entries(), stored.format());
   with_index_type(index_type, [&]<class I>(I) {
     I* offsets = csr.writable_offsets<I>();
-    int64_t next_row = 0, done = 0;
-    rank_entries_.for_each_band([&](const RankEntries::Entries& band) {
-      for (int64_t i = 0, row = band.first_row; i < band.rows; ++i, ++row) {
-        const int64_t place = held_row(row);
-        while (next_row <= place) offsets[next_row++] = static_cast<I>(done + band.offsets[i] + base);
-      }
-      const int64_t count = band.offsets[band.rows];
-      for (int64_t k = 0; k < count; ++k)
-        csr.writable_columns<I>()[done + k] = static_cast<I>(band.columns[k] + base);
-      std::copy_n(band.values, count * type_->size, csr.writable_values() + done * type_->size);
-      done += count;
-    });
-    std::fill(offsets + next_row, offsets + csr.rows() + 1, static_cast<I>(done + base));
+    for (int64_t row = 0, next = 0; row <= stored.rows(); ++row) {
+      const int64_t place = row < stored.rows() ? held_row(row) : csr.rows();
+      while (next <= place) offsets[next++] = stored.offsets<I>()[row];
+    }
+    std::copy_n(stored.columns<I>(), stored.entries(), csr.writable_columns<I>());
   });
+  std::copy_n(stored.values(), stored.entries() * type_->size, csr.writable_values());
   return csr;
 }
 
@@ -63,8 +63,11 @@ Rows StoredMatrix::owned_rows() const {
 
 Csr StoredMatrix::diagonal_block() {
   Csr block;
-  together(comm(),
-           [&] { block = split_csr(narrowest_index(layout_.cols.size(), rank_entries_.entries())).first; });
+  together(comm(), [&] {
+    const mpimgr_type index_type = narrowest_index(layout_.cols.size(), rank_entries_.entries());
+    block = has_whole_block() && index_type == MPIMGR_INT32 ? rank_entries_.owned->to_csr()
+                                                            : split_csr(index_type).first;
+  });
   return block;
 }
 
@@ -74,12 +77,12 @@ int64_t StoredMatrix::column_position(int64_t column) const {
   const int64_t local = owners.find_local(comm().rank(), column);
   if (local >= 0) return owners.start(comm().rank()) + local;
   int32_t ghost = 0;
-  rank_entries_.ghost_numbers.number({&column, 1}, &ghost);
-  return ghost_positions_[ghost];
+  rank_entries_.ghost_numbers->number({&column, 1}, &ghost);
+  return plans_->ghost_positions[ghost];
 }
 
 std::pair<Csr, Csr> StoredMatrix::split_csr(mpimgr_type index_type) const {
-  if (y_plan_) {
+  if (plans_->y) {
     fail(MPIMGR_ERR_UNSUPPORTED, "the grid strategy has spread each row over ", layout_.grid_cols,
          " ranks; repartition the matrix first");
   }
@@ -90,9 +93,8 @@ std::pair<Csr, Csr> StoredMatrix::split_csr(mpimgr_type index_type) const {
     return position >= start && position < start + local_cols() ? 0 : 1;
   };
 
-  // A reproducible matrix keeps some of its own columns among the ghosts, so the halves have to be counted.
-  std::array<int64_t, 2> counts{rank_entries_.owned.entries(), rank_entries_.ghost.entries()};
-  if (reproducible() || rank_entries_.owned_columns.count() != local_cols()) {
+  std::array<int64_t, 2> counts{rank_entries_.owned->entries(), rank_entries_.ghost->entries()};
+  if (!has_whole_block()) {
     counts = {};
     rank_entries_.for_each_band([&](const RankEntries::Entries& band) {
       for (int64_t k = 0; k < band.offsets[band.rows]; ++k)

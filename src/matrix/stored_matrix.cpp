@@ -1,9 +1,9 @@
 #include "matrix/stored_matrix.hpp"
 
 #include "base/scalar.hpp"
+#include "base/tuning.hpp"
 #include "comm/typed.hpp"
 #include "halo/directory.hpp"
-#include "kernels/halver.hpp"
 #include "matrix/converter.hpp"
 #include "matrix/value_update.hpp"
 #include "partition/quality.hpp"
@@ -12,7 +12,7 @@ namespace mpimgr::core {
 namespace {
 
 // Drops the empty rows from a rank's piece of a grid, and lists the global row of each that is left.
-RowPiece without_empty_rows(const Placed& placed, int32_t rank, Bytes& offsets, Buffer<int64_t>& held) {
+Csr without_empty_rows(const Placed& placed, int32_t rank, Bytes& offsets, Buffer<int64_t>& held) {
   const Csr& csr = placed.local;
   const int64_t first = placed.layout.first_held(rank);
   with_index_type(csr.index_type(), [&]<class I>(I) {
@@ -26,7 +26,8 @@ RowPiece without_empty_rows(const Placed& placed, int32_t rank, Bytes& offsets, 
     offsets = Bytes(std::move(kept));
   });
   held.shrink_to_fit();
-  return {csr.format(), held.size(), offsets.data(), csr.columns(), csr.values()};
+  return Csr::borrow(held.size(), csr.cols(), csr.entries(), offsets.data(), csr.columns(), csr.values(),
+                     csr.format());
 }
 
 }  // namespace
@@ -38,9 +39,8 @@ std::shared_ptr<StoredMatrix> StoredMatrix::from_placed(Comm& comm, Placed place
     const Csr& csr = placed.local;
     Converter converter(placed.layout, comm.rank(), csr.value_type(), reproducible, csr.entries());
     Bytes offsets;
-    converter.add(placed.layout.grid_cols > 1
-                      ? without_empty_rows(placed, comm.rank(), offsets, held)
-                      : RowPiece{csr.format(), csr.rows(), csr.offsets(), csr.columns(), csr.values()});
+    converter.add(placed.layout.grid_cols > 1 ? without_empty_rows(placed, comm.rank(), offsets, held)
+                                              : csr.view());
     placed.local = Csr();
     mine = std::move(converter).finish();
   });
@@ -58,7 +58,7 @@ std::shared_ptr<StoredMatrix> StoredMatrix::make(Comm& comm, const Layout& layou
   Buffer<int64_t> ghosts;
   Partition ghost_owners;
   together(comm, [&] {
-    ghosts = mine.ghost_numbers.columns();
+    ghosts = mine.ghost_numbers->columns();
     ghost_owners = layout.cols.distributed() ? layout.cols.by_position() : layout.cols;
   });
   // Located here and not by the plan, since split_csr needs the positions too.
@@ -69,22 +69,22 @@ std::shared_ptr<StoredMatrix> StoredMatrix::make(Comm& comm, const Layout& layou
 
   std::shared_ptr<StoredMatrix> matrix;
   together(comm, [&] {
-    matrix.reset(new StoredMatrix(comm, layout, mine.type, reproducible));
-    matrix->x_plan_ = std::move(x_plan);
-    matrix->y_plan_ = std::move(y_plan);
-    matrix->format_ = mine.describe();
-    matrix->rank_entries_ = std::move(mine);
-    if (layout.cols.distributed()) matrix->ghost_positions_ = std::move(ghosts);
-    matrix->held_ = std::move(held);
-    matrix->allocate(matrix->vectors_ = 1);
+    auto plans = std::make_shared<Plans>();
+    plans->x = std::move(x_plan);
+    plans->y = std::move(y_plan);
+    if (layout.cols.distributed()) plans->ghost_positions = std::move(ghosts);
+    plans->held = std::move(held);
+    plans->allocate(plans->element_bytes = size);
+    matrix.reset(
+        new StoredMatrix(comm, layout, std::move(mine), std::move(plans), reproducible, comm.channels));
   });
 
   std::array<int64_t, 2> sums{matrix->rank_entries_.entries(), matrix->halo()};
   const int64_t most = largest(comm, sums[0]);
   allreduce(comm, sums.data(), std::ssize(sums), MPIMGR_SUM);
-  matrix->total_entries_ = sums[0];
-  matrix->volume_ = sums[1];
-  matrix->imbalance_ = imbalance_of(most, sums[0], comm.size());
+  matrix->plans_->entries = sums[0];
+  matrix->plans_->volume = sums[1];
+  matrix->plans_->imbalance = imbalance_of(most, sums[0], comm.size());
   matrix->decide_on_joint_vectors();
   return matrix;
 }
@@ -92,41 +92,53 @@ std::shared_ptr<StoredMatrix> StoredMatrix::make(Comm& comm, const Layout& layou
 // Vectors that go together share their messages and the reading of the entries. But their ghosts, and y
 // between the two passes, no longer stay in the cache; where neither gain is large, that costs more.
 void StoredMatrix::decide_on_joint_vectors() {
-  constexpr int64_t small_halo_bytes = 32768;
   int64_t gaining = 0;
-  for (const LocalMatrix* part : {&rank_entries_.owned, &rank_entries_.ghost}) {
+  for (const LocalStorage* part : {rank_entries_.owned.get(), rank_entries_.ghost.get()}) {
     if (part->gains_from_several_vectors()) gaining += part->entries();
   }
   allreduce(comm(), &gaining, 1, MPIMGR_SUM);
-  joint_vectors_ =
-      2 * gaining >= total_entries_ || volume_ * value_bytes() < small_halo_bytes * comm().size();
+  joint_vectors_ = 2 * gaining >= plans_->entries ||
+                   plans_->volume * value_bytes() < tuning().small_halo_bytes * comm().size();
 }
 
-StoredMatrix::StoredMatrix(Comm& comm, const Layout& layout, mpimgr_type type, bool reproducible)
-    : Operator({comm, layout.rows, type, reproducible}, {comm, layout.cols, type, reproducible},
-               comm.channels),
+StoredMatrix::StoredMatrix(Comm& comm, const Layout& layout, RankEntries mine, std::shared_ptr<Plans> plans,
+                           bool reproducible, int64_t serial)
+    : Operator({comm, layout.rows, mine.type, reproducible}, {comm, layout.cols, mine.type, reproducible},
+               serial),
       layout_(layout),
-      type_(find_type(type)),
-      sum_(find_op(MPIMGR_SUM)) {}
+      rank_entries_(std::move(mine)),
+      plans_(std::move(plans)),
+      type_(find_type(value_type())),
+      sum_(find_op(MPIMGR_SUM)),
+      format_(rank_entries_.counts().describe()) {}
 
-ExchangePlan::Traffic StoredMatrix::traffic() const {
-  const ExchangePlan::Traffic x = x_plan_.copy_traffic(),
-                              y = y_plan_ ? y_plan_->reduce_traffic() : ExchangePlan::Traffic();
-  return {x.elements + y.elements, x.messages + y.messages};
+std::unique_ptr<Operator> StoredMatrix::single_precision_copy(double factor) {
+  std::unique_ptr<StoredMatrix> copy(new StoredMatrix(
+      comm(), layout_, rank_entries_.in_single_precision(factor), plans_, reproducible(), serial()));
+  copy->joint_vectors_ = joint_vectors_;
+  if (plans_->y) find_reduction(copy->value_type(), MPIMGR_SUM);  // So that no product allocates.
+  return copy;
+}
+
+ExchangePlan::Traffic StoredMatrix::Plans::traffic() const {
+  const ExchangePlan::Traffic of_x = x.copy_traffic(),
+                              of_y = y ? y->reduce_traffic() : ExchangePlan::Traffic();
+  return {of_x.elements + of_y.elements, of_x.messages + of_y.messages};
 }
 
 OperatorCosts StoredMatrix::costs() const {
-  return {.entries = total_entries_,
+  const Plans& plans = *plans_;
+  return {.entries = plans.entries,
           .local_entries = rank_entries_.entries(),
-          .halo = traffic().elements,
-          .volume = volume_,
-          .bytes = rank_entries_.bytes() + x_plan_.bytes() + ghosts_.bytes() + ghost_positions_.bytes() +
-                   (y_plan_ ? y_plan_->bytes() : 0) + held_.bytes() + partial_.bytes() + scratch_bytes() +
-                   (refill_routes ? refill_routes->bytes() : 0) +
-                   (constraints ? constraints->is_fixed.bytes() + constraints->correction->costs().bytes : 0),
-          .imbalance = imbalance_,
-          .format = format_.c_str(),
-          .neighbours = traffic().messages};
+          .halo = plans.traffic().elements,
+          .volume = plans.volume,
+          .bytes = rank_entries_.bytes() + plans.x.bytes() + plans.ghosts.bytes() +
+                   plans.ghost_positions.bytes() + (plans.y ? plans.y->bytes() : 0) + plans.held.bytes() +
+                   plans.partial.bytes() + scratch_bytes() + (refill_routes ? refill_routes->bytes() : 0) +
+                   (constraints ? constraints->bytes() : 0),
+          .imbalance = plans.imbalance,
+          .format = format_.data(),
+          .neighbours = plans.traffic().messages};
 }
 
 void StoredMatrix::require_transpose() const {
@@ -134,21 +146,21 @@ void StoredMatrix::require_transpose() const {
     fail(MPIMGR_ERR_UNSUPPORTED, "a transposed product adds across ranks, so it cannot be reproducible");
 }
 
-void StoredMatrix::allocate(int64_t vectors) {
-  const int64_t size = checked_multiply(vectors, type_->size, "the size of the vectors");
-  x_plan_.reserve(size);
-  ghosts_ = Bytes(checked_multiply(x_plan_.ghosts(), size, "the size of the vectors"));
-  if (!y_plan_) return;
-  y_plan_->reserve(size);
-  partial_ = Bytes(checked_multiply(y_plan_->ghosts(), size, "the size of the vectors"));
+void StoredMatrix::Plans::allocate(int64_t bytes) {
+  x.reserve(bytes);
+  ghosts = Bytes(checked_multiply(x.ghosts(), bytes, "the size of the vectors"));
+  if (!y) return;
+  y->reserve(bytes);
+  partial = Bytes(checked_multiply(y->ghosts(), bytes, "the size of the vectors"));
 }
 
 void StoredMatrix::reserve(int64_t vectors) {
-  if (vectors <= vectors_) [[likely]] {
+  const int64_t bytes = checked_multiply(vectors, type_->size, "the size of the vectors");
+  if (bytes <= plans_->element_bytes) [[likely]] {
     return;
   }
-  together(comm(), [&] { allocate(vectors); });
-  vectors_ = vectors;
+  together(comm(), [&] { plans_->allocate(bytes); });
+  plans_->element_bytes = bytes;
 }
 
 void StoredMatrix::apply(const Apply& apply) {
@@ -157,9 +169,7 @@ void StoredMatrix::apply(const Apply& apply) {
   const void* alpha = apply.alpha != nullptr ? apply.alpha : one_of(value_type());
   const void* beta = apply.beta != nullptr ? apply.beta : &any_zero;
   const MultiplyArguments product{apply.vectors, alpha, apply.x, apply.y};
-  if (apply.operation == MPIMGR_PLAIN)
-    return multiply_plain({rank_entries_.owned, rank_entries_.ghost, type_, rows()}, product, beta,
-                          apply.finished);
+  if (apply.operation == MPIMGR_PLAIN) return multiply_plain(product, beta, apply.finished);
   multiply_transposed(product, beta, apply.operation == MPIMGR_ADJOINT);
 }
 
@@ -175,46 +185,62 @@ void StoredMatrix::apply_one_at_a_time(const Apply& all) {
   }
 }
 
-void StoredMatrix::multiply_plain(const Multiplier& with, const MultiplyArguments& product, const void* beta,
+void StoredMatrix::multiply_plain(const MultiplyArguments& product, const void* beta,
                                   const RangeWork* finished) {
   const auto [vectors, alpha, x, y] = product;
   // A band is final after the pass over its ghost entries, or if it has none after the first pass.
-  const auto ghost_bands = with.ghost.bands();
+  LocalStorage &owned = *rank_entries_.owned, &ghost = *rank_entries_.ghost;
   const auto finish_interior = [&](int64_t band, Range rows) {
-    if (ghost_bands[band].entries() == 0) (*finished)(rows);
+    if (ghost.entries_in(band) == 0) (*finished)(rows);
   };
   const auto finish_boundary = [&](int64_t band, Range rows) {
-    if (ghost_bands[band].entries() != 0) (*finished)(rows);
+    if (ghost.entries_in(band) != 0) (*finished)(rows);
   };
   const BandWork after_owned = finish_interior, after_ghosts = finish_boundary;
-  const bool by_bands = finished != nullptr && !y_plan_;
+  const bool by_bands = finished != nullptr && !plans_->y;
 
-  void* result = y_plan_ ? partial_.data() : y;
-  x_plan_.begin_copy(with.type, x, ghosts_.data(), vectors);
-  with.owned.multiply({vectors, alpha, x, result}, y_plan_ ? &any_zero : beta,
-                      by_bands ? &after_owned : nullptr);
-  x_plan_.end();
-  with.ghost.multiply({vectors, alpha, ghosts_.data(), result}, nullptr, by_bands ? &after_ghosts : nullptr);
-  if (!y_plan_) return;
-  y_plan_->begin_reduce(with.type, sum_, result, y, vectors);
-  scale(with.rows.type(), beta, y, vectors * local_rows());
-  y_plan_->end();
-  if (finished != nullptr) with.rows.sweep(*finished);
+  void* result = plans_->y ? plans_->partial.data() : y;
+  plans_->x.begin_copy(type_, x, plans_->ghosts.data(), vectors);
+  owned.multiply({vectors, alpha, x, result}, plans_->y ? &any_zero : beta,
+                 by_bands ? &after_owned : nullptr);
+  plans_->x.end();
+  ghost.multiply({vectors, alpha, plans_->ghosts.data(), result}, nullptr,
+                 by_bands ? &after_ghosts : nullptr);
+  if (!plans_->y) return;
+  plans_->y->begin_reduce(type_, sum_, result, y, vectors);
+  scale(value_type(), beta, y, vectors * local_rows());
+  plans_->y->end();
+  if (finished != nullptr) rows().sweep(*finished);
 }
 
 void StoredMatrix::multiply_transposed(const MultiplyArguments& product, const void* beta, bool conjugate) {
   auto [vectors, alpha, x, y] = product;
-  if (y_plan_) {
-    y_plan_->begin_copy(type_, x, partial_.data(), vectors);
-    y_plan_->end();
-    x = partial_.data();
+  if (plans_->y) {
+    plans_->y->begin_copy(type_, x, plans_->partial.data(), vectors);
+    plans_->y->end();
+    x = plans_->partial.data();
   }
-  scale(value_type(), &any_zero, ghosts_.data(), vectors * x_plan_.ghosts());
-  rank_entries_.ghost.multiply_transposed({vectors, alpha, x, ghosts_.data()}, conjugate);
-  x_plan_.begin_reduce(type_, sum_, ghosts_.data(), y, vectors);
+  scale(value_type(), &any_zero, plans_->ghosts.data(), vectors * plans_->x.ghosts());
+  rank_entries_.ghost->multiply_transposed({vectors, alpha, x, plans_->ghosts.data()}, conjugate);
+  plans_->x.begin_reduce(type_, sum_, plans_->ghosts.data(), y, vectors);
   scale(value_type(), beta, y, vectors * local_cols());
-  rank_entries_.owned.multiply_transposed({vectors, alpha, x, y}, conjugate);
-  x_plan_.end();
+  rank_entries_.owned->multiply_transposed({vectors, alpha, x, y}, conjugate);
+  plans_->x.end();
+}
+
+void StoredMatrix::copy_to_ghost_columns(const TypeRef& type, const void* owned, void* ghosts) const {
+  plans_->x.begin_copy(type, owned, ghosts);
+  plans_->x.end();
+}
+
+void StoredMatrix::copy_to_stored_rows(const TypeRef& type, const void* owned, void* stored) const {
+  if (plans_->y) {
+    plans_->y->begin_copy(type, owned, stored);
+    plans_->y->end();
+  } else {
+    std::copy_n(static_cast<const std::byte*>(owned), local_rows() * type->size,
+                static_cast<std::byte*>(stored));
+  }
 }
 
 void StoredMatrix::refill(const void* given) {
@@ -223,30 +249,23 @@ void StoredMatrix::refill(const void* given) {
 }
 
 void StoredMatrix::replace_values(const void* values, const ValueRoutes* routes) {
+  using NewValues = Constraints::NewValues;
+  // Only values in CSR order can have been read from the matrix.
+  const bool in_order = routes == nullptr || (routes->sources.empty() && routes->first_source == 0 &&
+                                              routes->given_count == rank_entries_.entries());
+  const bool may_stay_fixed = constraints && largest(comm(), int64_t{in_order ? 0 : 1}) == 0;
+  const NewValues kind = may_stay_fixed ? constraints->classify(*this, values) : NewValues::unconstrained;
   std::optional<ValueUpdate> update;
-  std::string format;
-  const bool was_in_tables = rank_entries_.owned.mostly_in_tables();
-  together(comm(), [&] { format = update.emplace(rank_entries_, values, routes).describe(); });
-  update->commit();
-  update.reset();
-  format_ = std::move(format);
-  if (was_in_tables && !rank_entries_.owned.mostly_in_tables()) try_half_storage();
-  constraints.reset();
-  note_new_values();
-  decide_on_joint_vectors();
+  together(comm(), [&] { update.emplace(rank_entries_, values, routes); });
+  change_entries([&] { update->commit(); });
+  kind == NewValues::unconstrained ? constraints.reset() : constraints->keep_through(kind);
 }
 
-// A matrix that starts with few different values, such as zeros, has not yet been looked at for symmetry.
-void StoredMatrix::try_half_storage() noexcept {
-  if (!rank_entries_.owned.reordering().empty()) return;
-  std::optional<LocalMatrix> other = halved(rank_entries_.owned);
-  if (!other) return;
-  std::swap(rank_entries_.owned, *other);
-  try {
-    format_ = rank_entries_.describe();
-  } catch (const std::exception&) {
-    std::swap(rank_entries_.owned, *other);
-  }
+void StoredMatrix::change_entries(FunctionRef<void()> commit) {
+  commit();
+  format_ = rank_entries_.counts().describe();
+  note_new_values();
+  decide_on_joint_vectors();
 }
 
 }  // namespace mpimgr::core

@@ -9,6 +9,7 @@
 
 #include "halo/exchange_plan.hpp"
 #include "matrix/build/placement.hpp"
+#include "matrix/constraints.hpp"
 #include "matrix/rank_entries.hpp"
 #include "matrix/value_routes.hpp"
 #include "operator/operator.hpp"
@@ -29,9 +30,10 @@ class StoredMatrix final : public Operator {
   void apply(const Apply& apply) override;
   void require_transpose() const override;
   OperatorCosts costs() const override;
-  int64_t halo() const override { return traffic().elements; }
+  int64_t halo() const override { return plans_->traffic().elements; }
   void diagonal(void* out) override;
   Csr diagonal_block() override;
+  // It is a StoredMatrix too. It shares this one's pattern, plans and buffers, and may outlive it.
   std::unique_ptr<Operator> single_precision_copy(double factor) override;
   StoredMatrix* stored() override { return this; }
 
@@ -39,6 +41,9 @@ class StoredMatrix final : public Operator {
   // planned for. On failure the matrix keeps its values.
   void update(const void* values) { replace_values(values, nullptr); }
   void refill(const void* given);
+  // Collective, and it cannot fail. `commit` puts values into effect that the parts of rank_entries() have
+  // prepared.
+  void change_entries(FunctionRef<void()> commit);
 
   // Local. A copy of this rank's entries, with sorted rows: in the given index type, or the narrowest.
   Csr local_csr(mpimgr_type index_type, int32_t base) const;
@@ -48,64 +53,68 @@ class StoredMatrix final : public Operator {
   // Local. As mpimgr_matrix_split_csr.
   std::pair<Csr, Csr> split_csr(mpimgr_type index_type) const;
 
-  // Local. Which of the rows that the layout has this rank hold is a row of rank_entries().
-  int64_t held_row(int64_t stored_row) const {
-    return y_plan_ ? layout_.rows.position(held_[stored_row]) - layout_.first_held(comm().rank())
-                   : stored_row;
+  // Local. For a row of rank_entries(): its global row, and its place among those that the layout has this
+  // rank hold.
+  int64_t global_row(int64_t stored_row) const {
+    return plans_->y ? plans_->held[stored_row] : layout_.rows.global(comm().rank(), stored_row);
   }
+  int64_t held_row(int64_t stored_row) const {
+    return plans_->y ? layout_.rows.position(plans_->held[stored_row]) - layout_.first_held(comm().rank())
+                     : stored_row;
+  }
+  // Collective. These take an element, no larger than a value, for each owned column or row. They give one
+  // for each ghost column, or for each row of rank_entries().
+  void copy_to_ghost_columns(const TypeRef& type, const void* owned, void* ghosts) const;
+  void copy_to_stored_rows(const TypeRef& type, const void* owned, void* stored) const;
 
   // Only a refillable matrix has them.
   std::optional<ValueRoutes> refill_routes;
-  // What dirichlet.hpp has imposed on the present values. New values end it.
-  struct Constraints {
-    Buffer<std::uint8_t> is_fixed;  // For each owned row.
-    std::shared_ptr<StoredMatrix> correction;
-  };
+  // Set while some rows are fixed.
   std::optional<Constraints> constraints;
 
  private:
-  class SinglePrecisionCopy;
-  // What a product is made with: the matrix's own entries, or a copy's.
-  struct Multiplier {
-    LocalMatrix &owned, &ghost;
-    const TypeRef& type;
-    const Space& rows;
+  // How the vectors travel.
+  struct Plans {
+    // Local. Makes room for elements of that many bytes, all vectors' together.
+    void allocate(int64_t bytes);
+    ExchangePlan::Traffic traffic() const;
+
+    ExchangePlan x;
+    Bytes ghosts;
+    Buffer<int64_t> ghost_positions;  // Only if the columns' owners are distributed.
+    // On a grid, only the rows with entries here are stored, all of them ghosts of this plan.
+    std::optional<ExchangePlan> y;
+    Buffer<int64_t> held;  // Their global rows.
+    Bytes partial;
+    int64_t element_bytes = 0;  // That all ranks have room for.
+    // Of all ranks together.
+    int64_t entries = 0, volume = 0;
+    double imbalance = 1;
   };
 
-  StoredMatrix(Comm& comm, const Layout& layout, mpimgr_type type, bool reproducible);
+  StoredMatrix(Comm& comm, const Layout& layout, RankEntries mine, std::shared_ptr<Plans> plans,
+               bool reproducible, int64_t serial);
   // `held` has the global row of each stored row, on a grid.
   static std::shared_ptr<StoredMatrix> make(Comm& comm, const Layout& layout, RankEntries mine,
                                             Buffer<int64_t> held, bool reproducible);
   void replace_values(const void* values, const ValueRoutes* routes);
-  void try_half_storage() noexcept;
   void reserve(int64_t vectors);
-  void allocate(int64_t vectors);
   // Collective.
   void decide_on_joint_vectors();
   void apply_one_at_a_time(const Apply& all);
-  void multiply_plain(const Multiplier& with, const MultiplyArguments& product, const void* beta,
-                      const RangeWork* finished);
+  void multiply_plain(const MultiplyArguments& product, const void* beta, const RangeWork* finished);
   void multiply_transposed(const MultiplyArguments& product, const void* beta, bool conjugate);
-  ExchangePlan::Traffic traffic() const;
   // Of a column in which this rank has an entry.
   int64_t column_position(int64_t column) const;
+  // Whether the owned part is just the owned rows' entries in the owned columns.
+  bool has_whole_block() const;
 
   Layout layout_;
   RankEntries rank_entries_;
+  std::shared_ptr<Plans> plans_;
   TypeRef type_;
   OpRef sum_;
-  int64_t total_entries_ = 0, volume_ = 0;  // Of all ranks together.
-  double imbalance_ = 1;
-  std::string format_;
-
-  ExchangePlan x_plan_;
-  Bytes ghosts_;
-  Buffer<int64_t> ghost_positions_;  // Only if the columns' owners are distributed.
-  // On a grid, only the rows with entries here are stored, all of them ghosts of this plan.
-  std::optional<ExchangePlan> y_plan_;
-  Buffer<int64_t> held_;
-  Bytes partial_;
-  int64_t vectors_ = 0;        // That the buffers have room for.
+  StorageCounts::Text format_;
   bool joint_vectors_ = true;  // The same on all ranks.
 };
 

@@ -1,7 +1,7 @@
 #include "matrix/value_update.hpp"
 
-#include "base/threads.hpp"
-#include "kernels/halver.hpp"
+#include "base/scalar.hpp"
+#include "kernels/storage_builder.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -28,109 +28,56 @@ void split_values(const Stored<uint64_t>& bits, int64_t count, int64_t size, con
 }  // namespace
 
 ValueUpdate::ValueUpdate(RankEntries& mine, const void* values, const ValueRoutes* routes)
-    : rank_entries_(mine),
+    : mine_(mine),
       values_(static_cast<const std::byte*>(values)),
       routes_(routes),
-      workspaces_(threads_for(mine.entries(), 2 * band_entries)),
-      replacements_(mine.ghost_bits.size()) {
-  int64_t most_entries = 0, most_owned = 0, most_ghosts = 0;
-  first_entries_.push_back(0);
-  for (int64_t b = 0; b < std::ssize(replacements_); ++b) {
-    const int64_t owned = mine.owned.entries_in(b), ghosts = mine.ghost.entries_in(b);
-    first_entries_.push_back(first_entries_[b] + owned + ghosts);
-    most_entries = std::max(most_entries, owned + ghosts);
-    if (mine.ghost_bits[b].empty()) continue;
-    most_owned = std::max(most_owned, owned + 1);
-    most_ghosts = std::max(most_ghosts, ghosts + 1);
+      workspaces_(threads_for(mine.entries(), 2 * entries_a_thread)),
+      has_ghost_values_(mine.owned->bands(), false) {
+  const int64_t size = value_size(mine.type), bands = mine.owned->bands();
+  int64_t most_entries = 0, most_owned = 0;
+  for (int64_t b = 0; b < bands; ++b) {
+    most_entries = std::max(most_entries, mine.first_entry(b + 1) - mine.first_entry(b));
+    if (!mine.ghost_bits[b].empty()) most_owned = std::max(most_owned, mine.owned->entries_in(b) + 1);
   }
   for (Workspace& workspace : workspaces_) {
-    workspace.offsets.resize(band_rows + 1);
     if (routes != nullptr) workspace.sums.resize(routes->scratch_bytes(most_entries));
-    workspace.owned.resize(most_owned * value_size(mine.type));
-    workspace.ghost.resize(most_ghosts * value_size(mine.type));
+    workspace.owned.resize(most_owned * size);
   }
-  if (StagedValues::needed_for(mine.owned)) stage_owned_values();
-  std::array<ValueArenas, 3> arenas;
-  for_parts(&Band::has_compressed_values, [&](Part part, int64_t b, const void* given, Workspace& workspace) {
-    replacements_[b][part] =
-        band(part, b).prepare(workspace.offsets.data(), given, arenas[part], workspace.scratch);
-  });
-}
+  if (most_owned > 0) ghost_values_.resize((mine.ghost->entries() + bands) * size);
 
-void ValueUpdate::stage_owned_values() {
-  staged_.emplace(rank_entries_.owned, static_cast<int>(workspaces_.size()),
-                  [&](int64_t b, int64_t thread) { return values_of(b, workspaces_[thread])[0]; });
-  if (staged_->symmetries().any()) return;
-  staged_.reset();
-  kept_half_.matrix = std::exchange(rank_entries_.owned, unhalved(rank_entries_.owned));
-}
-
-std::string ValueUpdate::describe() {
-  std::map<std::string, int64_t> changes;
-  for (int64_t b = 0; b < std::ssize(replacements_); ++b) {
-    for (const Part part : parts()) {
-      const auto formats = band(part, b).formats();
-      for (size_t i = 0; i < formats.size(); ++i) {
-        const std::optional<Values>& fresh = replacements_[b][part][i];
-        if (!fresh) continue;
-        changes[storage_name(*formats[i], formats[i]->values)] -= formats[i]->entries_with_images();
-        changes[storage_name(*formats[i], *fresh)] += formats[i]->entries_with_images();
-      }
-    }
-  }
-  return rank_entries_.describe(std::move(changes));
+  const auto threads = static_cast<int>(workspaces_.size());
+  commit_owned_ = mine.owned->prepare_values({threads, owned_});
+  if (!commit_owned_) new_owned_ = plain_with_values(*mine.owned, {threads, owned_});
+  commit_ghost_ = mine.ghost->prepare_values({threads, ghost_});
 }
 
 void ValueUpdate::commit() {
-  kept_half_.matrix.reset();
-  for_parts(&Band::has_plain_values, [&](Part part, int64_t b, const void* given, Workspace& workspace) {
-    band(part, b).overwrite(workspace.offsets.data(), given);
-  });
-  for (int64_t b = 0; b < std::ssize(replacements_); ++b) {
-    for (const Part part : parts()) band(part, b).replace(std::move(replacements_[b][part]));
+  const bool was_compressed = mine_.owned->counts().mostly_compressed();
+  if (new_owned_) {
+    mine_.owned = std::move(new_owned_);
+  } else {
+    commit_owned_();
   }
-  if (staged_) rank_entries_.owned.half().symmetry = staged_->symmetries().first();
+  commit_ghost_();
+  // A matrix that starts with few different values, such as zeros, has not yet been looked at for symmetry.
+  if (!was_compressed || mine_.owned->counts().mostly_compressed()) return;
+  if (auto half = halved(*mine_.owned)) mine_.owned = std::move(half);
 }
 
-std::span<const ValueUpdate::Part> ValueUpdate::parts() const {
-  static constexpr std::array all{direct, ghost, mirrored};
-  return std::span(all).first(rank_entries_.owned.half().empty() ? 2 : 3);
-}
-
-Band& ValueUpdate::band(Part part, int64_t index) {
-  if (part == mirrored) return rank_entries_.owned.half().bands[index];
-  return (part == direct ? rank_entries_.owned : rank_entries_.ghost).bands()[index];
-}
-
-std::array<const void*, 2> ValueUpdate::values_of(int64_t band, Workspace& workspace) const {
-  const int64_t size = value_size(rank_entries_.type), first = first_entries_[band];
-  const int64_t count = first_entries_[band + 1] - first;
-  const void* all = routes_ != nullptr ? routes_->sum(values_, first, count, workspace.sums.data())
-                                       : values_ + first * size;
-  if (rank_entries_.ghost_bits[band].empty()) return {all, all};
-  split_values(rank_entries_.ghost_bits[band], count, size, all, workspace.owned.data(),
-               workspace.ghost.data());
-  return {workspace.owned.data(), workspace.ghost.data()};
-}
-
-void ValueUpdate::for_parts(BandTest wanted, FunctionRef<void(Part, int64_t, const void*, Workspace&)> body) {
-  const int64_t bands = std::ssize(replacements_), threads = std::ssize(workspaces_);
-  parallel_for(threads, static_cast<int>(threads), [&](int64_t thread) {
-    Workspace& workspace = workspaces_[thread];
-    for (int64_t b = bands * thread / threads; b < bands * (thread + 1) / threads; ++b) {
-      std::optional<std::array<const void*, 2>> given;
-      const auto values_in = [&](Part part) {
-        if (staged_ && part != ghost) return part == direct ? staged_->direct(b) : staged_->mirrored(b);
-        if (!given) given = values_of(b, workspace);
-        return (*given)[part];
-      };
-      for (const Part part : parts()) {
-        if (!(band(part, b).*wanted)()) continue;
-        band(part, b).find_offsets(workspace.offsets.data());
-        body(part, b, values_in(part), workspace);
-      }
-    }
-  });
+const void* ValueUpdate::values_of(int64_t band, int thread, bool ghost) {
+  const int64_t size = value_size(mine_.type), first = mine_.first_entry(band);
+  const int64_t count = mine_.first_entry(band + 1) - first;
+  Workspace& workspace = workspaces_[thread];
+  const auto all = [&]() -> const void* {
+    return routes_ != nullptr ? routes_->sum(values_, first, count, workspace.sums.data())
+                              : values_ + first * size;
+  };
+  if (mine_.ghost_bits[band].empty()) return all();
+  std::byte* ghosts = &ghost_values_[(mine_.ghost->first_entry(band) + band) * size];
+  if (!ghost || !has_ghost_values_[band])
+    split_values(mine_.ghost_bits[band], count, size, all(), workspace.owned.data(), ghosts);
+  has_ghost_values_[band] = true;
+  return ghost ? ghosts : workspace.owned.data();
 }
 
 }  // namespace mpimgr::core

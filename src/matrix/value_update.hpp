@@ -1,54 +1,41 @@
 #pragma once
 
-#include "kernels/staged_values.hpp"
 #include "matrix/rank_entries.hpp"
 #include "matrix/value_routes.hpp"
 
 namespace mpimgr::core {
 
 // New values for a rank's entries: in CSR order, or else as `routes` has delivered them, which are then
-// summed a band at a time. Only commit() changes the entries' values, and it cannot fail.
+// summed a band at a time. Only commit() changes the entries, and it cannot fail.
 class ValueUpdate {
  public:
   ValueUpdate(RankEntries& mine, const void* values, const ValueRoutes* routes);
-  // What RankEntries::describe() will say after commit().
-  std::string describe();
+  ValueUpdate(const ValueUpdate&) = delete;
   void commit();
 
  private:
   struct Workspace {
-    Buffer<int64_t> offsets;
-    Bytes sums, owned, ghost, scratch;
+    Bytes sums, owned;
   };
-  // Puts back the half storage of an update that is not committed.
-  struct KeptHalf {
-    ~KeptHalf() {
-      if (matrix) place = std::move(*matrix);
-    }
-    LocalMatrix& place;
-    std::optional<LocalMatrix> matrix;
+  // Gives a band's values in one of the two parts, as in ValueSource.
+  struct Part {
+    const void* operator()(int64_t band, int thread) const { return update.values_of(band, thread, ghost); }
+    ValueUpdate& update;
+    bool ghost;
   };
-  // Without half storage, all owned entries are direct.
-  enum Part : int { direct, ghost, mirrored };
-  using BandTest = bool (Band::*)() const;
 
-  // A band's values in the owned and in the ghost columns.
-  std::array<const void*, 2> values_of(int64_t band, Workspace& workspace) const;
-  // Gives up half storage if the values have no symmetry.
-  void stage_owned_values();
-  std::span<const Part> parts() const;
-  Band& band(Part part, int64_t index);
-  // Calls body(part, band, values in that part, workspace) for the parts of bands that pass the test.
-  void for_parts(BandTest wanted, FunctionRef<void(Part, int64_t, const void*, Workspace&)> body);
+  const void* values_of(int64_t band, int thread, bool ghost);
 
-  RankEntries& rank_entries_;
+  RankEntries& mine_;
   const std::byte* values_;
   const ValueRoutes* routes_;
-  Buffer<int64_t> first_entries_;
   std::vector<Workspace> workspaces_;  // One a thread.
-  KeptHalf kept_half_{rank_entries_.owned, {}};
-  std::optional<StagedValues> staged_;
-  std::vector<std::array<Band::Replacement, 3>> replacements_;
+  // The ghost values of the bands that have both parts are kept from when the owned ones are asked for.
+  Bytes ghost_values_;
+  Buffer<bool> has_ghost_values_;
+  Part owned_{*this, false}, ghost_{*this, true};
+  Commit commit_owned_, commit_ghost_;
+  std::unique_ptr<LocalStorage> new_owned_;  // If the present storage cannot hold the values.
 };
 
 }  // namespace mpimgr::core

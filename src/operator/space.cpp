@@ -4,7 +4,7 @@
 
 #include "base/mix.hpp"
 #include "base/scalar.hpp"
-#include "base/threads.hpp"
+#include "base/shares.hpp"
 
 namespace mpimgr::core {
 
@@ -24,11 +24,9 @@ double Space::epsilon() const {
 void Space::sweep(RangeWork work) const {
   constexpr int64_t range_bytes = 8192, ranges_a_thread = 16;
   const int64_t length = range_bytes / value_bytes_, ranges = divide_up(local_size_, length);
-  const int threads =
-      ranges < 2 * ranges_a_thread ? 1 : std::min(threads_for(ranges, ranges_a_thread), range_threads());
-  parallel_for(threads, threads, [&](int64_t thread) {
-    for (int64_t k = ranges * thread / threads; k < ranges * (thread + 1) / threads; ++k)
-      work({k * length, std::min((k + 1) * length, local_size_), static_cast<int>(thread)});
+  for_shares(ranges, threads_for(ranges, ranges_a_thread), [&](Range mine) {
+    for (int64_t k = mine.first; k < mine.last; ++k)
+      work({k * length, std::min((k + 1) * length, local_size_), mine.thread});
   });
 }
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "base/scalar.hpp"
-#include "base/threads.hpp"
+#include "base/shares.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -16,7 +16,7 @@ auto place_of(BlockRow& row, int32_t j) {
 
 // Calls visit(block row, local row, global row) for the rows at positions [first, last).
 template <class Visit>
-void for_rows(const Partition& rows, RowRange positions, const Visit& visit) {
+void for_rows(const Partition& rows, Range positions, const Visit& visit) {
   for (int64_t position = positions.first; position < positions.last; ++position) {
     const int32_t i = rows.part_at(position);
     visit(i, position - rows.start(i), rows.global_at(position));
@@ -50,11 +50,11 @@ class Splitter {
   // in each block that it adds to; after lay_out, the entries before its own in each block of blocks_[i].
   struct ThreadRun {
     int32_t i;
-    RowRange positions;
+    Range positions;
     std::vector<BlockCount> block_counts;
   };
 
-  RowRange entries_at(int64_t position) const {
+  std::pair<int64_t, int64_t> entries_at(int64_t position) const {
     const I* offsets = csr_.offsets<I>() + rows_.global_at(position);
     return {offsets[0] - csr_.base(), offsets[1] - csr_.base()};
   }
@@ -67,8 +67,8 @@ class Splitter {
         while (work >= work_a_share * std::ssize(first_runs_)) first_runs_.push_back(std::ssize(runs_));
         const int64_t first = position, limit = work_a_share * std::ssize(first_runs_);
         for (; position < end && work < limit; ++position) {
-          const RowRange entries = entries_at(position);
-          work += 1 + entries.last - entries.first;
+          const auto [begin, stop] = entries_at(position);
+          work += 1 + stop - begin;
         }
         runs_.push_back({i, {first, position}, {}});
       }
@@ -238,11 +238,10 @@ Csr Blocks::join() const {
     for (const Block& block : block_row) entries += block.csr.entries();
   }
   Csr whole(rows_.size(), cols_.size(), entries, format_);
-  const int64_t threads = threads_for(entries, entries_a_thread), size = value_size(format_.value_type);
+  const int64_t size = value_size(format_.value_type);
   const auto for_all_rows = [&](const auto& visit) {
-    parallel_for(threads, threads, [&](int64_t share) {
-      for_rows(rows_, {rows_.size() * share / threads, rows_.size() * (share + 1) / threads}, visit);
-    });
+    for_shares(rows_.size(), threads_for(entries, entries_a_thread),
+               [&](Range mine) { for_rows(rows_, mine, visit); });
   };
   with_index_type(format_.index_type, [&]<class I>(I) {
     I *offsets = whole.writable_offsets<I>(), *columns = whole.writable_columns<I>();

@@ -1,6 +1,6 @@
 #include "partition/quality.hpp"
 
-#include "base/threads.hpp"
+#include "base/shares.hpp"
 #include "sparse/pattern.hpp"
 
 namespace mpimgr::core {
@@ -64,12 +64,9 @@ Quality measure(const Csr& csr, const Layout& layout) {
   const int32_t parts = layout.parts(), grid_rows = parts / layout.grid_cols;
   Quality quality{Buffer<int64_t>(parts, 0), Buffer<int64_t>(parts, 0)};
   Buffer<int32_t> neighbours(parts, 0);
-  const int64_t threads = std::min(threads_for(csr.entries(), entries_a_thread), grid_rows);
-  parallel_for(threads, threads, [&](int64_t share) {
+  for_shares(grid_rows, std::min(threads_for(csr.entries(), entries_a_thread), grid_rows), [&](Range mine) {
     CostCounter counter(csr, layout, quality, neighbours);
-    for (int64_t row = grid_rows * share / threads; row < grid_rows * (share + 1) / threads; ++row) {
-      counter.count(row * layout.grid_cols);
-    }
+    for (int64_t row = mine.first; row < mine.last; ++row) counter.count(row * layout.grid_cols);
   });
   int64_t largest = 0;
   for (int32_t part = 0; part < parts; ++part) {

@@ -3,8 +3,6 @@
 #include <limits>
 
 #include "base/scalar.hpp"
-#include "base/search.hpp"
-#include "base/threads.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -163,11 +161,8 @@ void validate_columns(const Csr& csr, int64_t first, int64_t last) {
 
 void validate(const Csr& csr) {
   validate_offsets(csr);
-  const int threads = threads_for(csr.entries(), 8 * entries_a_thread);
-  parallel_for(threads, threads, [&](int64_t share) {
-    const RowRange range = share_of_rows(csr, share, threads);
-    validate_columns(csr, range.first, range.last);
-  });
+  for_row_shares(csr, threads_for(csr.entries(), 8 * entries_a_thread),
+                 [&](Range rows) { validate_columns(csr, rows.first, rows.last); });
 }
 
 void validate(const Triplets& triplets, int64_t rows, int64_t cols) {
@@ -182,12 +177,13 @@ void validate(const Triplets& triplets, int64_t rows, int64_t cols) {
   require_inside(triplets.columns, "col_indices", 0, triplets.count, cols, "columns", triplets.format);
 }
 
-RowRange share_of_rows(const Csr& csr, int64_t share, int64_t shares) {
-  const auto boundary = [&](int64_t which) {
-    const int64_t work = divide_up(csr.rows() + csr.entries(), shares) * which;
-    return first_where(0, csr.rows(), [&](int64_t row) { return row + csr.offset(row) >= work; });
-  };
-  return {boundary(share), boundary(share + 1)};
+Range share_of_rows(const Csr& csr, int64_t share, int64_t shares) {
+  return share_of(csr.rows(), static_cast<int>(share), static_cast<int>(shares),
+                  [&](int64_t row) { return row + csr.offset(row); });
+}
+
+void for_row_shares(const Csr& csr, int threads, FunctionRef<void(Range)> body) {
+  parallel_for(threads, threads, [&](int64_t share) { body(share_of_rows(csr, share, threads)); });
 }
 
 }  // namespace mpimgr::core

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "base/buffer.hpp"
+#include "base/shares.hpp"
 
 namespace mpimgr::core {
 
@@ -28,9 +29,6 @@ mpimgr_type narrowest_index(int64_t cols, int64_t entries);
 // Copies offsets or columns from one index type and base to another, which can hold them.
 void convert_indices(const std::byte* from, const CsrFormat& old, std::byte* to, const CsrFormat& fresh,
                      int64_t count);
-
-// Entries that make it worth starting a thread.
-constexpr int64_t entries_a_thread = int64_t{1} << 15;
 
 // Every way of making one checks the sizes and the format, and that the index type can hold the sizes. The
 // arrays' contents are checked by validate(); every other function here trusts them unless it says otherwise.
@@ -155,10 +153,10 @@ Csr from_triplets(int64_t rows, int64_t cols, std::span<const Triplets> pieces, 
 Csr group_by_row(int64_t rows, int64_t cols, std::span<const Triplets> pieces, CsrFormat format,
                  int64_t first_row = 0);
 
-// One of `shares` runs of rows [first, last), which have about equal rows plus entries; for threads.
-struct RowRange {
-  int64_t first, last;
-};
-RowRange share_of_rows(const Csr& csr, int64_t share, int64_t shares);
+// One of `shares` runs of rows, which have about equal rows plus entries; for threads.
+using RowRange = Range;
+Range share_of_rows(const Csr& csr, int64_t share, int64_t shares);
+// Calls body(rows) with one of them on each thread.
+void for_row_shares(const Csr& csr, int threads, FunctionRef<void(Range)> body);
 
 }  // namespace mpimgr::core

@@ -3,7 +3,7 @@
 #include "base/function_ref.hpp"
 #include "base/mix.hpp"
 #include "base/scalar.hpp"
-#include "base/threads.hpp"
+#include "base/shares.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -55,9 +55,7 @@ Csr by_rows(int64_t rows, int64_t entries, CsrFormat format, const VisitRow& vis
     visit_row(row, [&](int64_t, const auto&) { ++offset; });
   }
   write.index(csr.writable_offsets(), rows, offset);
-  const int threads = threads_for(entries, entries_a_thread);
-  parallel_for(threads, threads, [&](int64_t share) {
-    const RowRange range = share_of_rows(csr, share, threads);
+  for_row_shares(csr, threads_for(entries, entries_a_thread), [&](Range range) {
     int64_t k = csr.offset(range.first);
     for (int64_t row = range.first; row < range.last; ++row) {
       visit_row(row, [&](int64_t column, const auto& value) {
@@ -72,8 +70,8 @@ Csr by_rows(int64_t rows, int64_t entries, CsrFormat format, const VisitRow& vis
 // Calls visit(column) for the 27 points round a point of a cube of n^3, itself included, in rising order.
 template <class Visit>
 void for_neighbours(int64_t n, int64_t point, const Visit& visit) {
-  const auto near = [=](int64_t at) { return RowRange{std::max<int64_t>(at - 1, 0), std::min(at + 2, n)}; };
-  const RowRange zs = near(point / (n * n)), ys = near(point / n % n), xs = near(point % n);
+  const auto near = [=](int64_t at) { return Range{std::max<int64_t>(at - 1, 0), std::min(at + 2, n)}; };
+  const Range zs = near(point / (n * n)), ys = near(point / n % n), xs = near(point % n);
   for (int64_t z = zs.first; z < zs.last; ++z) {
     for (int64_t y = ys.first; y < ys.last; ++y) {
       for (int64_t x = xs.first; x < xs.last; ++x) visit((z * n + y) * n + x);
@@ -126,9 +124,8 @@ Csr rmat(int64_t levels, CsrFormat format) {
   Csr drawn(1, rows, draws, format);
   Bytes drawn_rows(draws * index_size(format.index_type));
   const Writer write(format);
-  const int64_t threads = threads_for(draws, entries_a_thread);
-  parallel_for(threads, threads, [&](int64_t share) {
-    for (int64_t k = draws * share / threads; k < draws * (share + 1) / threads; ++k) {
+  for_shares(draws, threads_for(draws, entries_a_thread), [&](Range mine) {
+    for (int64_t k = mine.first; k < mine.last; ++k) {
       // Each level takes 16 random bits to choose a quadrant.
       constexpr auto odds = [](double share) { return static_cast<std::uint64_t>(share * 65536); };
       std::uint64_t bits = 0, counter = mix(~std::uint64_t(k));

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "base/threads.hpp"
+#include "base/shares.hpp"
 
 namespace mpimgr::core {
 
@@ -17,10 +17,8 @@ std::span<const int64_t> PatternReader::row(int64_t row) {
 Buffer<int64_t> distinct_offsets(const Csr& csr) {
   Buffer<int64_t> offsets(csr.rows() + 1);
   offsets[0] = 0;
-  const int threads = threads_for(csr.entries(), entries_a_thread);
-  parallel_for(threads, threads, [&](int64_t share) {
+  for_row_shares(csr, threads_for(csr.entries(), entries_a_thread), [&](Range range) {
     PatternReader reader(csr);
-    const RowRange range = share_of_rows(csr, share, threads);
     for (int64_t row = range.first; row < range.last; ++row) offsets[row + 1] = std::ssize(reader.row(row));
   });
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/scalar.hpp"
-#include "base/threads.hpp"
+#include "base/shares.hpp"
 #include "sparse/column_order.hpp"
 #include "sparse/csr.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 // Counts the places where the columns fail to rise, in a loop that vectorises, and excuses those at which a
 // row starts.
 template <class I>
-bool columns_rise(const Csr& csr, RowRange range) {
+bool columns_rise(const Csr& csr, Range range) {
   const I *offsets = csr.offsets<I>(), *columns = csr.columns<I>();
   const I base = csr.base(), begin = offsets[range.first] - base, end = offsets[range.last] - base;
   I falls = 0;
@@ -71,7 +71,7 @@ class RowSorter {
 
 // One thread's rows, and the entries [begin, end) that they have.
 struct ThreadShare {
-  RowRange rows;
+  Range rows;
   int64_t begin, end;
   bool sorted;
 };
@@ -113,7 +113,7 @@ void close_gaps(Csr& csr, const std::vector<ThreadShare>& shares) {
 
 // Calls visit(row, k) for each triplet k in the rows of `range`, which count from `first_row`.
 template <class J, class Visit>
-void for_triplets_in(const Triplets& piece, int64_t first_row, RowRange range, const Visit& visit) {
+void for_triplets_in(const Triplets& piece, int64_t first_row, Range range, const Visit& visit) {
   const J* rows = static_cast<const J*>(piece.rows);
   const int64_t shift = first_row + piece.format.base, count = piece.count;
   for (int64_t k = 0; k < count; ++k) {
@@ -130,8 +130,7 @@ void deal_triplets(Csr& csr, std::span<const Triplets> pieces, int64_t first_row
   const int threads = std::min(threads_for(csr.entries(), entries_a_thread), most_readers);
   I* offsets = csr.writable_offsets<I>();
   std::fill_n(offsets, csr.rows() + 1, 0);
-  parallel_for(threads, threads, [&](int64_t share) {
-    const RowRange range{csr.rows() * share / threads, csr.rows() * (share + 1) / threads};
+  for_shares(csr.rows(), threads, [&](Range range) {
     for (const Triplets& piece : pieces) {
       with_index_type(piece.format.index_type, [&]<class J>(J) {
         for_triplets_in<J>(piece, first_row, range, [=](int64_t row, int64_t) { ++offsets[row]; });
@@ -140,7 +139,7 @@ void deal_triplets(Csr& csr, std::span<const Triplets> pieces, int64_t first_row
   });
   I start = csr.base();
   for (int64_t row = 0; row <= csr.rows(); ++row) start += std::exchange(offsets[row], start);
-  std::vector<RowRange> ranges(threads);
+  std::vector<Range> ranges(threads);
   for (int share = 0; share < threads; ++share) ranges[share] = share_of_rows(csr, share, threads);
 
   // Each row's offset serves as its cursor, and so ends as the next row's.
@@ -170,9 +169,8 @@ Csr sort_and_sum(Csr csr, Summation order) {
   const int threads = threads_for(csr.entries(), entries_a_thread);
   std::vector<ThreadShare> shares(threads);
   with_index_type(csr.index_type(), [&]<class I>(I) {
-    parallel_for(threads, threads, [&](int64_t share) {
-      const RowRange rows = share_of_rows(csr, share, threads);
-      shares[share] = {rows, csr.offset(rows.first), csr.offset(rows.last), columns_rise<I>(csr, rows)};
+    for_row_shares(csr, threads, [&](Range rows) {
+      shares[rows.thread] = {rows, csr.offset(rows.first), csr.offset(rows.last), columns_rise<I>(csr, rows)};
     });
     if (std::all_of(shares.begin(), shares.end(), [](const ThreadShare& share) { return share.sorted; }))
       return;

@@ -36,6 +36,38 @@ TEST_F(Dirichlet, OtherRowsAreRefusedUntilTheMatrixHasNewValues) {
   EXPECT_EQ(values_of(a), (Vector{1, 0, 0, 1, 0, 0, 1}));
 }
 
+TEST_F(Dirichlet, TheConstrainedValuesGivenBackKeepWhatWasRemoved) {
+  const auto give_back = [&] {
+    const auto local = a.local_csr();
+    a.update(local.values());
+  };
+  a.constrain(Indices{0}, Vector{3}, b);
+  for (int round = 0; round < 2; ++round) {
+    give_back();
+    b = a.vector(Side::rows, 1);
+    a.constrain(Indices{0, 2}, Vector{4, 5}, b);
+    EXPECT_EQ(b, a.scatter_vector(Side::rows, Vector{4, 1 + 4 + 2 * 5, 2 * 5}));
+  }
+}
+
+TEST_F(Dirichlet, ChangedConstrainedValuesAllowOnlyZeroUntilTheMatrixIsWholeAgain) {
+  a.constrain(Indices{0}, Vector{3}, b);
+  const auto local = a.local_csr();
+  Vector doubled(local.values().begin(), local.values().end());
+  for (double& value : doubled) value *= 2;
+  a.update(doubled);
+  b = a.vector(Side::rows, 1);
+  for (int round = 0; round < 2; ++round) {
+    expect_error(MPIMGR_ERR_STATE, "row 0 cannot be fixed at a value other than zero",
+                 [&] { a.constrain(Indices{0}, Vector{3}, b); });
+    a.constrain(Indices{0}, Vector{0}, b);
+  }
+  EXPECT_EQ(b, a.scatter_vector(Side::rows, Vector{0, 1, 1}));
+  a.refill(on_last(springs));
+  a.constrain(Indices{0}, Vector{3}, b);
+  EXPECT_EQ(b, a.scatter_vector(Side::rows, Vector{3, 4, 1}));
+}
+
 TEST_F(Dirichlet, BadRowsAndValuesAreRefusedOnAllRanksAndChangeNothing) {
   const auto refused = [&](const std::string& part, const Indices& rows, const Vector& values) {
     expect_error(MPIMGR_ERR_ARGUMENT, part, [&] { a.constrain(on_last(rows), on_last(values), b); });

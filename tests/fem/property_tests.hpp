@@ -69,6 +69,16 @@ class System {
     EXPECT_EQ(decode(type_, local_x), decode(type_, owned_part(x)));
   }
 
+  void update_with_its_own_values() {
+    const mpimgr::detail::Owned<mpimgr_csr, mpimgr_csr_free> local(
+        query(mpimgr_matrix_local_csr, matrix_.get(), MPIMGR_INT64, 0));
+    int64_t count = 0;
+    const void* values = nullptr;
+    mpimgr::check(mpimgr_csr_shape(local.get(), nullptr, nullptr, &count));
+    mpimgr::check(mpimgr_csr_arrays(local.get(), nullptr, nullptr, &values));
+    mpimgr::check(mpimgr_matrix_update(matrix_.get(), values, count));
+  }
+
   void compare_entries() const {
     const mpimgr::detail::Owned<mpimgr_csr, mpimgr_csr_free> whole(
         query(mpimgr_matrix_gather, matrix_.get(), MPIMGR_INT64, 0, root_));
@@ -213,6 +223,8 @@ TEST_F(FiniteElements, RefillsAndConstraintsMatchADenseCopyHoweverTheMatrixIsMad
     system.refill();
     system.compare_entries();
     system.constrain_and_compare();
+    system.constrain_and_compare();
+    system.update_with_its_own_values();
     system.constrain_and_compare();
     system.compare_entries();
   }

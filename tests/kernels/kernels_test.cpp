@@ -6,12 +6,13 @@
 
 #include <cmath>
 #include <functional>
+#include <map>
 #include <random>
 #include <set>
 
 #include "base/scalar.hpp"
 #include "base/threads.hpp"
-#include "kernels/row_reader.hpp"
+#include "kernels/plain_storage.hpp"
 #include "kernels/target.hpp"
 #include "support/numbers.hpp"
 
@@ -142,14 +143,14 @@ class Case {
       std::vector<int64_t> own;
       bands.emplace_back(band_from(first, band_rows, stored, own), properties, arenas, scratch);
     }
-    matrix = LocalMatrix(properties, std::move(bands));
+    matrix = std::make_unique<PlainStorage>(properties, std::move(bands));
   }
 
   BandRows band_from(int32_t first, int32_t most_rows, const Array& stored, std::vector<int64_t>& own) const {
     own.assign(&offsets[first], &offsets[std::min(first + most_rows, rows)] + 1);
     for (int64_t& offset : own) offset -= offsets[first];
-    return {int32_t(own.size() - 1), own.data(), columns.data() + offsets[first],
-            static_cast<char*>(stored.data()) + offsets[first] * value_size(type_)};
+    return {first, int32_t(own.size() - 1), own.data(), columns.data() + offsets[first],
+            static_cast<std::byte*>(stored.data()) + offsets[first] * value_size(type_)};
   }
 
   // Never zero.
@@ -166,7 +167,7 @@ class Case {
   Numbers product(char op, int64_t vectors, Number alpha, const Numbers& x, const Numbers& y) {
     const Array in(type_, x), out(type_, y), factor(type_, {alpha});
     const MultiplyArguments product{vectors, factor.data(), in.data(), out.data()};
-    op == 'N' ? matrix.multiply(product, nullptr) : matrix.multiply_transposed(product, op == 'H');
+    op == 'N' ? matrix->multiply(product, nullptr, nullptr) : matrix->multiply_transposed(product, op == 'H');
     return out.numbers();
   }
 
@@ -206,17 +207,70 @@ class Case {
   }
 
   void round_to_single_precision() {
-    matrix = matrix.in_single_precision(0.5);
+    matrix = matrix->in_single_precision(0.5);
     type_ = single_precision_of(type_);
     for (Number& value : values) value /= 2;
   }
 
-  // The entries in formats whose names contain this.
+  // Bit for bit.
+  bool gives_back_its_entries() const {
+    const Csr csr = matrix->to_csr();
+    return std::ranges::equal(std::span(csr.offsets<int32_t>(), rows + 1), offsets) &&
+           std::ranges::equal(std::span(csr.columns<int32_t>(), csr.entries()), columns) &&
+           std::ranges::equal(std::span(csr.values<char>(), csr.entries() * value_size(type_)),
+                              encode(type_, values));
+  }
+
+  bool finds_its_diagonal() const {
+    Numbers diagonal(rows);
+    const Array found(type_, diagonal);
+    for (int32_t row = 0; row < rows; ++row) {
+      for (int64_t k = offsets[row]; k < offsets[row + 1]; ++k)
+        diagonal[row] += columns[k] == row ? values[k] : 0;
+    }
+    matrix->find_diagonal(found.data());
+    return found.numbers() == diagonal;
+  }
+
+  // False if the storage cannot hold them.
+  bool takes_its_values() const {
+    const Array given(type_, values);
+    const auto of_band = [&](int64_t band, int) -> const void* {
+      return static_cast<char*>(given.data()) + matrix->first_entry(band) * value_size(type_);
+    };
+    const Commit commit = matrix->prepare_values({thread_count(), of_band});
+    if (commit) commit();
+    return commit != nullptr;
+  }
+
+  // Every 13th of each. Each entry must be offered once, with its value.
+  bool clears_rows_and_columns() {
+    std::vector<uint8_t> marks(std::max(rows, cols));
+    for (size_t i = 0; i < marks.size(); i += 13) marks[i] = 1;
+    std::multimap<std::pair<int32_t, int32_t>, Number> offered, wanted;
+    for (int32_t row = 0; row < rows; ++row) {
+      for (int64_t k = offsets[row]; k < offsets[row + 1]; ++k) {
+        if (marks[row] + marks[columns[k]] > 0)
+          wanted.emplace(std::pair(row, columns[k]), std::exchange(values[k], 0));
+      }
+    }
+    const auto clear = [&](int32_t row, int32_t column, void* value) {
+      offered.emplace(std::pair(row, column), decode(type_, value, 1)[0]);
+      std::memset(value, 0, value_size(type_));
+    };
+    matrix->prepare_edit({marks.data(), marks.data(), clear})();
+    return offered == wanted && decode(type_, matrix->to_csr().values(), values.size()) == values;
+  }
+
+  // The entries in the kinds of storage whose names, with a space at the end, contain this.
   int64_t entries_in(const std::string& name) const {
-    std::map<std::string, int64_t> entries;
-    matrix.count_by_storage(entries);
+    const StorageCounts counts = matrix->counts();
     int64_t total = 0;
-    for (const auto& [storage, count] : entries) total += storage.find(name) != std::string::npos ? count : 0;
+    for (int kind = 0; kind < StorageKind::count; ++kind) {
+      StorageCounts one;
+      one.entries[kind] = 1;
+      total += std::strstr(one.describe().data(), name.c_str()) != nullptr ? counts.entries[kind] : 0;
+    }
     return total;
   }
 
@@ -224,7 +278,7 @@ class Case {
   std::vector<int64_t> offsets{0};
   std::vector<int32_t> columns;
   Numbers values;
-  LocalMatrix matrix;
+  std::unique_ptr<LocalStorage> matrix;
 
  protected:
   mpimgr_type type_;
@@ -256,12 +310,11 @@ void for_each_case(const std::function<void(const Kind&, mpimgr_type, Case&)>& c
 TEST(Formats, EachKindOfMatrixGetsItsFormat) {
   for_each_case([](const Kind& kind, mpimgr_type type, Case& sample) {
     const bool real_values = has_imaginary(type) && !sample.values.empty() && sample.values[0].imag() == 0;
-    std::map<std::string, int64_t> entries;
-    sample.matrix.count_by_storage(entries);
     const bool impossible = simd_target() == std::string("none") && kind.format[0] == 's';
-    EXPECT_EQ(2 * entries[text(kind.format, real_values ? "+real" : "")] >= sample.matrix.entries(),
-              !impossible)
-        << testing::PrintToString(entries);
+    EXPECT_EQ(
+        2 * sample.entries_in(text(kind.format, real_values ? "+real " : " ")) >= sample.matrix->entries(),
+        !impossible)
+        << sample.matrix->counts().describe().data();
   });
 }
 
@@ -278,7 +331,7 @@ TEST(Formats, VectorsGoThroughSlicesFourAtATime) {
   if (simd_target() == std::string("none")) GTEST_SKIP() << "there is no SIMD target";
   for_each_case([](const Kind& kind, mpimgr_type, Case& sample) {
     if (kind.name != std::string("wide band")) return;
-    EXPECT_TRUE(sample.matrix.gains_from_several_vectors() || sample.entries_in("+real") > 0);
+    EXPECT_TRUE(sample.matrix->gains_from_several_vectors() || sample.entries_in("+real") > 0);
     for (const int64_t vectors : {4, 7, 9}) EXPECT_TRUE(sample.multiplies_right('N', vectors)) << vectors;
   });
   // A value that is not finite sends its slice, for that vector alone, to the plain loop.
@@ -295,7 +348,7 @@ TEST(Formats, VectorsGoThroughSlicesFourAtATime) {
 TEST(Formats, RealMatricesWithHotColumnsArePacked) {
   for (const auto& [type, cols] : {std::pair{MPIMGR_FLOAT64, 140'001}, std::pair{MPIMGR_FLOAT32, 270'001}}) {
     Case sample(power_law(cols), type);
-    EXPECT_EQ(sample.entries_in("+packed"), sample.matrix.entries());
+    EXPECT_EQ(sample.entries_in("+packed"), sample.matrix->entries());
     EXPECT_TRUE(sample.multiplies_right('N', 2)) << type;
     EXPECT_TRUE(sample.multiplies_right('T', 2)) << type;
   }
@@ -305,7 +358,7 @@ TEST(Formats, ComplexValuesThatAreAllRealTakeTheMemoryOfRealOnes) {
   for (const Kind& kind : kinds) {
     if (kind.distinct < 1000) continue;
     const Case real(kind, MPIMGR_FLOAT64), complex(kind, MPIMGR_COMPLEX128, true);
-    EXPECT_LE(complex.matrix.bytes(), 1.1 * real.matrix.bytes()) << kind.name;
+    EXPECT_LE(complex.matrix->bytes(), 1.1 * real.matrix->bytes()) << kind.name;
   }
 }
 
@@ -318,9 +371,9 @@ TEST(Formats, TransposedProductsRunOnThreads) {
       power_law(100'001)};
   for (const Kind& kind : threaded) {
     Case sample(kind, MPIMGR_COMPLEX128);
-    const int64_t bytes = sample.matrix.bytes();
+    const int64_t bytes = sample.matrix->bytes();
     EXPECT_TRUE(sample.multiplies_right('H', 2)) << kind.name;
-    EXPECT_GT(sample.matrix.bytes(), bytes) << kind.name;
+    EXPECT_GT(sample.matrix->bytes(), bytes) << kind.name;
   }
 }
 
@@ -339,38 +392,16 @@ TEST(Formats, ACopyInSinglePrecisionMultipliesAlike) {
 }
 
 TEST(Formats, GiveBackTheEntriesAndTakeNewValues) {
-  for_each_case([](const Kind&, mpimgr_type type, Case& sample) {
-    // From as stored to many values, in place to many others, and to few, which are then not coded again.
-    for (const int distinct : {0, 1000, 999, 1}) {
-      if (distinct > 0) sample.values = sample.numbers(sample.columns.size(), distinct);
-      const Array given(type, sample.values), taken(type, Numbers(sample.values.size()));
-      std::vector<int32_t> columns(sample.columns.size());
-      std::vector<int64_t> offsets(band_rows + 1);
-      ValueArenas arenas;
-      Bytes scratch;
-      for (int64_t b = 0; b < std::ssize(sample.matrix.bands()); ++b) {
-        Band& band = sample.matrix.bands()[b];
-        const int64_t first = sample.offsets[b * band_rows], skip = first * value_size(type);
-        band.find_offsets(offsets.data());
-        for (int32_t row = 0; row <= band.rows(); ++row)
-          ASSERT_EQ(first + offsets[row], sample.offsets[b * band_rows + row]);
-        const char* values = static_cast<char*>(given.data()) + skip;
-        if (distinct > 0) {
-          Band::Replacement replacement = band.prepare(offsets.data(), values, arenas, scratch);
-          band.overwrite(offsets.data(), values);
-          band.replace(std::move(replacement));
-        }
-        RowReader reader(sample.matrix);
-        const BandRows read = reader.read(b);
-        std::copy_n(read.columns, read.entries(), columns.begin() + first);
-        std::copy_n(static_cast<const char*>(read.values), read.entries() * value_size(type),
-                    static_cast<char*>(taken.data()) + skip);
-      }
-      EXPECT_TRUE(columns == sample.columns);
-      EXPECT_TRUE(encode(type, taken.numbers()) == encode(type, sample.values)) << distinct;
-      if (distinct == 1000) {
-        EXPECT_TRUE(sample.multiplies_right('N', 1));
-      }
+  for_each_case([](const Kind&, mpimgr_type, Case& sample) {
+    EXPECT_TRUE(sample.gives_back_its_entries());
+    EXPECT_TRUE(sample.finds_its_diagonal());
+    EXPECT_TRUE(sample.clears_rows_and_columns());
+    // To many values, in place to many others, and to few, which are then not coded again.
+    for (const int distinct : {1000, 999, 1}) {
+      sample.values = sample.numbers(sample.columns.size(), distinct);
+      EXPECT_TRUE(sample.takes_its_values());
+      EXPECT_TRUE(sample.gives_back_its_entries()) << distinct;
+      EXPECT_TRUE(distinct != 1000 || sample.multiplies_right('N', 1));
     }
   });
 }

@@ -7,7 +7,8 @@ from pathlib import Path
 from harness import BUILD, SOURCE, run
 
 GTEST = Path("/usr/src/googletest/googletest")
-SOURCES = sorted([*SOURCE.glob("src/base/**/*.cpp"), *SOURCE.glob("src/kernels/**/*.cpp")])
+SOURCES = sorted([*SOURCE.glob("src/base/**/*.cpp"), *SOURCE.glob("src/kernels/**/*.cpp"),
+                  SOURCE / "src/sparse/csr.cpp"])
 SIMD_SOURCES = [path for path in SOURCES if "HWY_TARGET_INCLUDE" in path.read_text()]
 HIGHWAY_SOURCES = [path for path in SOURCES if "HWY_" in path.read_text()]
 FLAGS = ["-std=c++20", "-fopenmp", "-ffp-contract=off", "-Wno-psabi", "-Wno-subobject-linkage", f"-I{SOURCE}/src",

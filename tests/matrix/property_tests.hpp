@@ -2,6 +2,7 @@
 // whole numbers, so results are compared exactly.
 #pragma once
 
+#include <numeric>
 #include <random>
 
 #include "support/numbers.hpp"
@@ -11,27 +12,25 @@ namespace {
 using namespace numbers;
 using Indices = std::vector<int64_t>;
 
+// A stencil is symmetric, and a mesh is a chain whose nodes are numbered at random within each rank's share.
+enum class Pattern { any, stencil, mesh };
+
 // The same on all ranks.
 class Trial {
  public:
-  Trial(const mpimgr::Comm& world, unsigned seed) : world_(world), random_(seed) {
+  Trial(const mpimgr::Comm& world, unsigned seed, Pattern pattern) : world_(world), random_(seed) {
     type = value_types[below(4)];
     index_type_ = below(2) == 0 ? MPIMGR_INT32 : MPIMGR_INT64;
     base_ = below(2);
     rows = below(3) == 0 ? below(5) : below(70);
     cols = below(2) == 0 ? rows : below(70);
+    if (pattern != Pattern::any) rows = cols = rows_a_rank * std::min(world.size(), 3);
     dense.resize(rows * cols);
     stored.resize(rows * cols);
-    const bool banded = below(3) == 0;
-    const int longest = below(12);
-    for (int64_t i = 0; i < rows && cols > 0; ++i) {
-      for (int k = 0, length = banded ? 5 : below(longest + 1); k < length; ++k) {
-        const int64_t j = banded ? (i + k * k) % cols : below(cols);
-        entries_.push_back({i, j, number(), below(world.size())});
-        dense[i * cols + j] += entries_.back().value;
-        stored[i * cols + j] = true;
-      }
-    }
+    if (pattern == Pattern::any) fill_anyhow();
+    if (pattern == Pattern::stencil) fill_stencil();
+    if (pattern == Pattern::mesh) fill_mesh();
+    std::ranges::stable_sort(entries_, {}, &Entry::row);
   }
 
   int below(int64_t limit) { return static_cast<int>(random_() % limit); }
@@ -94,6 +93,49 @@ class Trial {
     Number value;
     int giver;
   };
+
+  static constexpr int64_t rows_a_rank = 96;
+
+  void add(int64_t i, int64_t j, Number value) {
+    entries_.push_back({i, j, value, below(world_.size())});
+    dense[i * cols + j] += value;
+    stored[i * cols + j] = true;
+  }
+
+  void fill_anyhow() {
+    const bool banded = below(3) == 0;
+    const int longest = below(12);
+    for (int64_t i = 0; i < rows && cols > 0; ++i) {
+      for (int k = 0, length = banded ? 5 : below(longest + 1); k < length; ++k) {
+        const int64_t j = banded ? (i + k * k) % cols : below(cols);
+        add(i, j, number());
+      }
+    }
+  }
+
+  void fill_stencil() {
+    const bool hermitian = has_imaginary(type) && below(2) == 0;
+    for (int64_t i = 0; i < rows; ++i) {
+      add(i, i, number());
+      for (const int64_t j : {i + 1, i + 2, i + 9}) {
+        if (j >= rows || below(20) == 0) continue;
+        const Number value = number();
+        add(i, j, value);
+        add(j, i, hermitian && value.imag() != 0 ? std::conj(value) : value);
+      }
+    }
+  }
+
+  void fill_mesh() {
+    Indices numbers(rows);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    for (auto first = numbers.begin(); first != numbers.end(); first += rows_a_rank)
+      std::shuffle(first, first + rows_a_rank, random_);
+    for (int64_t i = 0; i < rows; ++i) {
+      for (int64_t j = std::max<int64_t>(i - 3, 0); j < std::min(i + 4, rows); ++j)
+        add(numbers[i], numbers[j], number());
+    }
+  }
 
   const mpimgr_partition* any_owners(int64_t size) {
     std::vector<int32_t> owners(size);
@@ -287,26 +329,39 @@ void update(Trial& t, mpimgr_matrix* a) {
   for (size_t k = 0; k < t.dense.size(); ++k) t.dense[k] = t.stored[k] ? 1.0 - 2.0 * t.dense[k] : 0;
 }
 
-TEST_F(Matrices, EveryStrategyAndOperationAgreesWithADenseMatrix) {
-  for (unsigned seed = 0; seed < 108; ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    Trial t(world, seed + 1000 * world.size());
-    mpimgr_matrix_options options = t.options(seed % 6);
-    options.reproducible = options.strategy != MPIMGR_PARTITION_GRID && t.below(4) == 0 ? 1 : 0;
-    const int way = seed / 6 % 3;
-    OwnedMatrix a(way == 0 ? t.scatter(options) : way == 1 ? t.from_rows(options) : t.assemble(options));
-    check_product(t, a.get(), MPIMGR_PLAIN);
-    if (options.reproducible == 0) check_product(t, a.get(), MPIMGR_TRANSPOSE + t.below(2));
-    check_entries(t, a.get(), world);
-    check_split(t, a.get(), world, options.strategy == MPIMGR_PARTITION_GRID && world.size() == 4);
-    check_vectors(t, a.get());
+// Returns the names of the storage that the matrix had at first.
+std::string run_trial(const mpimgr::Comm& world, unsigned seed, Pattern pattern) {
+  SCOPED_TRACE("seed " + std::to_string(seed));
+  Trial t(world, seed + 1000 * world.size(), pattern);
+  mpimgr_matrix_options options = t.options(pattern == Pattern::any || seed % 2 == 1 ? seed % 6 : 0);
+  options.reproducible = options.strategy != MPIMGR_PARTITION_GRID && t.below(4) == 0 ? 1 : 0;
+  const int way = seed / (pattern == Pattern::any ? 6 : 2) % 3;
+  OwnedMatrix a(way == 0 ? t.scatter(options) : way == 1 ? t.from_rows(options) : t.assemble(options));
+  std::string storage = info_of(a.get()).format;
+  check_product(t, a.get(), MPIMGR_PLAIN);
+  if (options.reproducible == 0) check_product(t, a.get(), MPIMGR_TRANSPOSE + t.below(2));
+  check_entries(t, a.get(), world);
+  check_split(t, a.get(), world, options.strategy == MPIMGR_PARTITION_GRID && world.size() == 4);
+  check_vectors(t, a.get());
 
-    update(t, a.get());
-    check_product(t, a.get(), MPIMGR_PLAIN);
-    options = t.options(t.below(6));
-    a.reset(mpimgr::detail::query(mpimgr_matrix_repartition, a.get(), &options));
-    check_product(t, a.get(), t.below(3));
-  }
+  update(t, a.get());
+  check_product(t, a.get(), MPIMGR_PLAIN);
+  options = t.options(t.below(6));
+  a.reset(mpimgr::detail::query(mpimgr_matrix_repartition, a.get(), &options));
+  check_product(t, a.get(), t.below(3));
+  return storage;
+}
+
+TEST_F(Matrices, EveryStrategyAndOperationAgreesWithADenseMatrix) {
+  for (unsigned seed = 0; seed < 108; ++seed) run_trial(world, seed, Pattern::any);
+  if (std::getenv("MPIMGR_TUNING") == nullptr) return;
+
+  std::string storage;
+  for (unsigned seed = 0; seed < 10; ++seed)
+    storage += run_trial(world, seed, Pattern::stencil) + run_trial(world, seed, Pattern::mesh);
+  if (world.size() > 3) return;
+  EXPECT_TRUE(contains(storage, "+reordered")) << storage;
+  EXPECT_EQ(contains(storage, "+half"), std::string(mpimgr::library_info().simd) != "none") << storage;
 }
 
 }  // namespace

@@ -54,7 +54,9 @@ MPIMGR_API mpimgr_status mpimgr_matrix_refill(mpimgr_matrix* matrix, const void*
  * whose constrained elements are set. If the call fails, nothing changes.
  *
  * Call it again for each new b, with any values. The rows must then be the same, or it is MPIMGR_ERR_STATE,
- * until a refill or an update gives the matrix new values and so ends the constraints.
+ * until a refill or an update gives the matrix new values. Those end the constraints, unless they are zero
+ * wherever an entry was removed, as those of mpimgr_matrix_local_csr are. If such values differ from the
+ * matrix's own, the removed entries are unknown, and a boundary value other than zero is MPIMGR_ERR_STATE.
  * @array rows[count]
  * @array values[count], b[info.local_rows], x[info.local_rows] of info.value_type */
 MPIMGR_API mpimgr_status mpimgr_matrix_constrain(mpimgr_matrix* matrix, int64_t count, const int64_t* rows,

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/scalar.hpp"
-#include "base/threads.hpp"
+#include "base/shares.hpp"
 #include "comm/together.hpp"
 #include "matrix/build/make.hpp"
 #include "matrix/build/route_planner.hpp"
@@ -29,14 +29,12 @@ void check_assembly(Comm& comm, int64_t rows, int64_t cols, const Triplets& trip
 
 // Local, once the values have been delivered.
 void write_sums(const ValueRoutes& routes, const void* given, Csr& csr) {
-  const int threads = threads_for(csr.entries(), entries_a_thread);
   const int64_t size = value_size(csr.value_type());
-  parallel_for(threads, threads, [&](int64_t thread) {
+  for_shares(csr.entries(), threads_for(csr.entries(), entries_a_thread), [&](Range mine) {
     constexpr int64_t piece = 16 * ValueRoutes::entries_a_mark;
     Bytes scratch(routes.scratch_bytes(std::min(piece, csr.entries())));
-    const int64_t end = csr.entries() * (thread + 1) / threads;
-    for (int64_t first = csr.entries() * thread / threads; first < end; first += piece) {
-      const int64_t count = std::min(piece, end - first);
+    for (int64_t first = mine.first; first < mine.last; first += piece) {
+      const int64_t count = std::min(piece, mine.last - first);
       std::memcpy(csr.writable_values() + first * size, routes.sum(given, first, count, scratch.data()),
                   count * size);
     }

@@ -4,7 +4,7 @@
 
 #include "base/scalar.hpp"
 #include "base/search.hpp"
-#include "base/threads.hpp"
+#include "base/shares.hpp"
 #include "comm/typed.hpp"
 #include "halo/directory.hpp"
 #include "sparse/column_order.hpp"
@@ -126,15 +126,11 @@ class SourcePlanner {
   }
 
   void sort_rows() {
-    const int threads = threads_for(sources_.size(), entries_a_thread);
-    const auto first_row = [&](int64_t share) {
-      const int64_t first = sources_.size() * share / threads;
-      return first_where(0, rows(), [&](int64_t row) { return starts_[row] >= first; });
-    };
-    parallel_for(threads, threads, [&](int64_t share) {
+    const auto sources_before = [&](int64_t row) { return starts_[row]; };
+    for_shares(rows(), threads_for(sources_.size(), entries_a_thread), sources_before, [&](Range mine) {
       ColumnOrder<I> order;
       Buffer<I> columns, unsorted;
-      for (int64_t row = first_row(share), end = first_row(share + 1); row < end; ++row) {
+      for (int64_t row = mine.first; row < mine.last; ++row) {
         const int64_t length = starts_[row + 1] - starts_[row];
         I* listed = sources_.data() + starts_[row];
         columns.resize(length);

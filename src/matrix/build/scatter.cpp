@@ -3,13 +3,12 @@
 #include "matrix/build/scatter.hpp"
 
 #include "base/scalar.hpp"
+#include "base/tuning.hpp"
 #include "comm/typed.hpp"
 #include "matrix/converter.hpp"
 
 namespace mpimgr::core {
 namespace {
-
-constexpr int64_t piece_entries = 4 * band_entries;
 
 struct Shape {
   int64_t rows, cols;
@@ -20,11 +19,10 @@ struct Shape {
 class Pieces {
  public:
   Pieces(const Layout& layout, int32_t rank, CsrFormat format, const std::byte* offsets)
-      : format_(format), offsets_(offsets) {
-    const RowPiece all{format, layout.rows.size(rank), offsets, nullptr, nullptr};
-    for (int64_t row = 0; row < all.rows; ends_.push_back(row)) {
-      row = end_of_run(all, row, piece_entries, all.rows, layout.rows.start(rank));
-    }
+      : format_(format), cols_(layout.cols.size()), offsets_(offsets) {
+    const Csr all = Csr::borrow(layout.rows.size(rank), cols_, 0, offsets, nullptr, nullptr, format);
+    for (int64_t row = 0; row < all.rows(); ends_.push_back(row))
+      row = end_of_run(all, row, 4 * tuning().band_entries, all.rows(), layout.rows.start(rank));
   }
 
   int64_t count() const { return std::ssize(ends_) - 1; }
@@ -36,13 +34,15 @@ class Pieces {
   }
   int64_t entries(int64_t piece) const { return first_entry(piece + 1) - first_entry(piece); }
   int64_t entries() const { return first_entry(count()) - first_entry(0); }
-  RowPiece rows(int64_t piece, const void* columns, const void* values) const {
-    return {format_, ends_[piece + 1] - ends_[piece],
-            offsets_ + ends_[piece] * index_size(format_.index_type), columns, values};
+  // As Converter::add takes them.
+  Csr rows(int64_t piece, const void* columns, const void* values) const {
+    return Csr::borrow(ends_[piece + 1] - ends_[piece], cols_, entries(piece),
+                       offsets_ + ends_[piece] * index_size(format_.index_type), columns, values, format_);
   }
 
  private:
   CsrFormat format_;
+  int64_t cols_;
   const std::byte* offsets_;
   std::vector<int64_t> ends_{0};
 };
@@ -125,9 +125,9 @@ class Stream {
   }
 
   // After a failure the messages go on, so that no rank is left waiting.
-  void convert(const RowPiece& rows) noexcept {
+  void convert(int64_t piece, const void* columns, const void* values) noexcept {
     try {
-      if (!failure_) converter_->add(rows);
+      if (!failure_) converter_->add(mine_->rows(piece, columns, values));
     } catch (...) {
       failure_ = std::current_exception();
     }
@@ -142,7 +142,7 @@ class Stream {
     }
     for (int64_t piece = 0; piece < mine_->count(); ++piece) {
       Channel::test(requests_);
-      convert(mine_->rows(piece, columns(mine_->first_entry(piece)), values(mine_->first_entry(piece))));
+      convert(piece, columns(mine_->first_entry(piece)), values(mine_->first_entry(piece)));
     }
     channel_.wait(requests_);
   }
@@ -159,7 +159,7 @@ class Stream {
       Room& room = rooms_[piece % 2];
       channel_.wait(room.requests);
       ask(piece + 1);
-      convert(mine_->rows(piece, room.columns.data(), room.values.data()));
+      convert(piece, room.columns.data(), room.values.data());
     }
   }
 

@@ -5,22 +5,11 @@
 // The bands keep their numbers of rows, and a row keeps the order of its entries, so its columns do not rise.
 #pragma once
 
-#include <vector>
-
-#include "kernels/arena.hpp"
+#include "kernels/plain_storage.hpp"
 
 namespace mpimgr::core {
 
-struct Reordering {
-  bool empty() const { return old_numbers.empty(); }
-  int64_t bytes() const { return old_numbers.bytes() + new_numbers.bytes(); }
-
-  Stored<int32_t> old_numbers, new_numbers;
-  std::vector<int64_t> entries;  // Of each band, in the old order.
-};
-
-class LocalMatrix;
-// Reorders the matrix if its products would gain, and memory allows.
-void reorder_if_scattered(LocalMatrix& matrix) noexcept;
+// The same matrix reordered, or null unless its products would gain and memory allows.
+std::unique_ptr<LocalStorage> reordered(const PlainStorage& matrix) noexcept;
 
 }  // namespace mpimgr::core
