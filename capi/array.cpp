@@ -4,6 +4,7 @@
 #include "comm/call.hpp"
 #include "comm/validate.hpp"
 #include "parallel_io/array_parts.hpp"
+#include "parallel_io/npy_type.hpp"
 
 using namespace mpimgr::core;
 
@@ -12,13 +13,11 @@ namespace {
 // Checks the arguments on all ranks alike.
 TypeRef agreed_element_type(Comm& comm, const void* local, int64_t count, mpimgr_type id) {
   TypeRef type;
-  std::array agreed{Agreed{"the type's size", 0}, Agreed{"a hash of the type's scalars", 0}};
-  together(comm, agreed, [&] {
+  together(comm, [&] {
     type = find_type(id);
     require_array(local, count, *type, {"local", "count"});
-    agreed[0].value = type->size;
-    agreed[1].value = static_cast<int64_t>(type->signature.hash);
   });
+  require_same_scalars(comm, *type);
   return type;
 }
 

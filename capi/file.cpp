@@ -110,6 +110,18 @@ mpimgr_status mpimgr_matrix_read_vector(mpimgr_matrix* matrix, int32_t side, con
   });
 }
 
+mpimgr_status mpimgr_matrix_read_vectors(mpimgr_matrix* matrix, int32_t side, int64_t vectors,
+                                         const char* path, const mpimgr_read_options* read_options,
+                                         void* local) {
+  return guard(__func__, [&] {
+    const Operator& a = object(matrix, "matrix");
+    const Call call = matrix_call(a, "matrix_read_vectors");
+    io::ReadOptions reading;
+    together(a.comm(), [&] { reading = reading_of(read_options); });
+    load_vector(a.comm(), path, a.value_type(), whole_vector_owners(a, side), reading, local, vectors);
+  });
+}
+
 mpimgr_status mpimgr_matrix_write_vector(mpimgr_matrix* matrix, int32_t side, const void* local,
                                          const char* path) {
   return guard(__func__, [&] {

@@ -53,6 +53,14 @@ mpimgr_status mpimgr_type_struct(int32_t fields, const int64_t* offsets, const i
   });
 }
 
+mpimgr_status mpimgr_type_with_field_names(mpimgr_type type, const char* field_names, mpimgr_type* out) {
+  return guard(__func__, [&] {
+    mpimgr_type& id = new_id(out);
+    id = register_type(make_with_field_names(*find_type(type), &required(field_names, "field_names")),
+                       nullptr);
+  });
+}
+
 mpimgr_status mpimgr_type_array(mpimgr_type element, int64_t length, const char* name, mpimgr_type* out) {
   return guard(__func__, [&] {
     mpimgr_type& id = new_id(out);

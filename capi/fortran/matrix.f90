@@ -47,6 +47,7 @@ module mpimgr_f_matrix
     !wrap scatter_vector(matrix, whole?, local, side=MPIMGR_ROWS, root=0)
     !wrap gather_vector(matrix, local, whole?, side=MPIMGR_ROWS, root=0)
     !wrap read_vector(matrix, path, local, side=MPIMGR_ROWS, progress?)
+    !wrap read_vectors(matrix, path, vectors, local, side=MPIMGR_ROWS, progress?)
     !wrap write_vector(matrix, path, local, side=MPIMGR_ROWS)
     !wrap write_vectors(matrix, path, vectors, local, side=MPIMGR_ROWS)
 

@@ -6,6 +6,8 @@ module mpimgr_f_registry
   public :: mpimgr_type_of, mpimgr_field_of, mpimgr_type_struct, mpimgr_type_strided, mpimgr_type_subarray
   public :: mpimgr_op_function, mpimgr_op_create, mpimgr_op_from_native
 
+  ! A copy of a struct type whose fields have names in files, as in 'position,mass'.
+  !wrap mpimgr_type_with_field_names(type, field_names) result(out)
   !wrap mpimgr_type_array(element, length, name?) result(out)
   ! A copy of MPI's datatype: an integer, or mpi_f08's type(MPI_Datatype).
   !wrap mpimgr_type_from_native(datatype, name?) result(out)

@@ -17,7 +17,7 @@ int main() {
   const int64_t first = int64_t{world.rank()} * world.rank();
   std::vector<Particle> particles;
   for (int64_t id = first; id <= first + 2 * world.rank(); ++id) particles.push_back({{0.5 * id, 0, 1}, id});
-  mpimgr::write_array(world, path, particles, "position,id");
+  mpimgr::write_array(world, path, particles);
 
   const std::vector<Particle> restored = mpimgr::read_array<Particle>(world, path);
   std::printf("rank %d restored %zu particles\n", world.rank(), restored.size());

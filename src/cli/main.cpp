@@ -183,11 +183,12 @@ void add_partition(CLI::App& app, const Job& job) {
 void add_convert(CLI::App& app, const Job& job) {
   const auto arguments = std::make_shared<ConvertArguments>();
   CLI::App& command = *app.add_subcommand("convert", "Write a matrix or a vector in another format");
-  command.add_option("input", arguments->input, "A Matrix Market, PETSc binary, .npz or .npy file")
+  command
+      .add_option("input", arguments->input, "A Matrix Market, PETSc binary, .npz or .npy file, or a table")
       ->type_name("IN")
       ->required();
   add_path(command, "output,-o,--output", arguments->output,
-           "Ending in .petsc, .npz or .npy; otherwise Matrix Market", "OUT")
+           "Ending in .mtx, .petsc, .npz, .npy, .txt or .csv", "OUT")
       ->required();
   add_file_type(command, arguments->file_type);
   command.add_option("--object", arguments->object, "Which of a PETSc file's objects to read, from 1")

@@ -3,6 +3,7 @@
 #include "comm/together.hpp"
 #include "halo/plan_from_boxes.hpp"
 #include "parallel_io/npy_array.hpp"
+#include "parallel_io/npy_type.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -38,12 +39,8 @@ ExchangeTask Domain::halo_task(int32_t fields, void* const* padded, mpimgr_type 
 Domain::Staging Domain::stage(const void* padded, mpimgr_type type, std::optional<int32_t> root,
                               const void* whole) const {
   Staging staging;
-  std::array agreed{Agreed{"root", root.value_or(0)}, Agreed{"the size of type", 0},
-                    Agreed{"the fingerprint of type", 0}};
-  together(comm(), agreed, [&] {
+  together(comm(), std::array{Agreed{"root", root.value_or(0)}}, [&] {
     staging.type = find_type(type);
-    agreed[1].value = staging.type->size;
-    agreed[2].value = static_cast<int64_t>(staging.type->signature.hash);
     require_field(padded, *staging.type);
     if (root) comm().require_rank(*root, "root");
     int64_t cells = interior_.size();
@@ -57,6 +54,7 @@ Domain::Staging Domain::stage(const void* padded, mpimgr_type type, std::optiona
     }
     staging.packed.resize(checked_multiply(cells, staging.type->size, "the size of a box"));
   });
+  require_same_scalars(comm(), *staging.type);
   return staging;
 }
 

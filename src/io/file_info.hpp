@@ -9,7 +9,7 @@
 namespace mpimgr::core::io {
 
 // These are in the order of the C constants.
-enum class Format : int32_t { market, petsc, npz, npy };
+enum class Format : int32_t { market, petsc, npz, npy, table };
 enum class Field : int32_t { real, complex, integer, pattern };
 enum class Symmetry : int32_t { general, symmetric, skew, hermitian };
 
@@ -21,11 +21,13 @@ struct FileInfo {
   int64_t file_size = 0;
   int64_t lines = 0;    // Of a text, up to and including its size line.
   int32_t vectors = 0;  // Those that follow in a PETSc file; only read_file_info() counts them.
+  int32_t object = 0;   // Its number in a PETSc file.
   Field field = Field::real;
   Symmetry symmetry = Symmetry::general;
   bool dense = false;
-  bool vector = false;  // It has one axis, and counts as one column.
-  bool single = false;  // Its values are real or complex, in single precision.
+  bool vector = false;   // It has one axis, and counts as one column.
+  bool boolean = false;  // Its values are true or false, and so are the sums of duplicates.
+  bool single = false;   // Its values are real or complex, in single precision.
 };
 
 struct Progress {
@@ -44,8 +46,10 @@ struct ReadOptions {
   Progress progress;
   mpimgr_type file_type = 0;
   int32_t object = 0;
+  mpimgr_type value_type = 0;  // What the file is read as. It decides what a PETSc file leaves open.
   bool wants_vector = false;
-  int threads = 0;  // For tests; 0 chooses by the file's size.
+  int64_t vector_length = -1;  // If it is known. Fortran wraps a vector into lines that look like a table.
+  int threads = 0;             // For tests; 0 chooses by the file's size.
 };
 
 }  // namespace mpimgr::core::io

@@ -3,8 +3,10 @@
 #include "io/binary/npz_reader.hpp"
 #include "io/binary/petsc.hpp"
 #include "io/binary/sections.hpp"
+#include "io/files/unpack.hpp"
 #include "io/market/printer.hpp"
 #include "io/market/reader.hpp"
+#include "io/table/reader.hpp"
 
 namespace mpimgr::core::io {
 namespace {
@@ -14,7 +16,9 @@ Format format_by_content(const std::string& path) {
   start.resize(PlainFile(path).read(start));
   if (start.starts_with(npy_magic)) return Format::npy;
   if (start.starts_with("PK\3\4")) return Format::npz;
-  return is_petsc(start) ? Format::petsc : Format::market;
+  if (is_petsc(start)) return Format::petsc;
+  // Matrix Market's reader refuses what is of no known format.
+  return has_banner(Lines(open_text(path))) || !TableRows::found_in(path) ? Format::market : Format::table;
 }
 
 void require_valid(const ReadOptions& options, Format format, const std::string& path) {
@@ -71,12 +75,14 @@ FileInfo read_file_info(const std::string& path, const ReadOptions& options) {
     case Format::petsc: return petsc_info(path, options);
     case Format::npy: return npy_layout(path, options).info;
     case Format::npz: return SparseNpz(path).info();
+    case Format::table: return table_info(path, options);
     default: return read_header(path);
   }
 }
 
 std::unique_ptr<Reader> open_reader(Team& team, const char* path, mpimgr_type value_type,
-                                    const ReadOptions& options) {
+                                    ReadOptions options) {
+  options.value_type = value_type;
   Format format = Format::market;
   team.together([&] {
     require(path != nullptr, "path is NULL");
@@ -91,6 +97,8 @@ std::unique_ptr<Reader> open_reader(Team& team, const char* path, mpimgr_type va
       reader = std::make_unique<MarketReader>(team, path, value_type, options);
     } else if (format == Format::npz) {
       reader = std::make_unique<NpzReader>(team, path, value_type, options);
+    } else if (format == Format::table) {
+      reader = std::make_unique<TableReader>(team, path, value_type, options);
     } else {
       const auto find_layout = format == Format::petsc ? petsc_layout : npy_layout;
       reader = std::make_unique<RowReader>(team, path, value_type, options, find_layout);
@@ -108,46 +116,44 @@ Csr read_csr(const char* path, CsrFormat format, const ReadOptions& options) {
   return reader->reads_in_place() ? sort_and_sum(std::move(csr)) : std::move(csr);
 }
 
-Format format_by_suffix(std::string_view path) {
-  if (path.ends_with(".petsc")) return Format::petsc;
-  if (path.ends_with(".npz")) return Format::npz;
-  return path.ends_with(".npy") ? Format::npy : Format::market;
-}
-
 std::vector<Section> matrix_sections(Format format, const Csr& local, const RowsPlace& place) {
-  require(format != Format::npy,
-          "a .npy file is written for a vector; write a matrix as .npz, .petsc or .mtx");
   if (format == Format::petsc) return petsc_matrix_sections(local, place);
   if (format == Format::npz) return npz_sections(local, place);
   return {text_section(local, place, Printer::Form::coordinate)};
 }
 
-std::vector<Section> vector_sections(Format format, const VectorPiece& piece) {
+std::vector<Section> vector_sections(OutputForm form, const VectorPiece& piece) {
   std::vector<Section> sections;
-  if (format != Format::npz) {
-    for (int64_t k = 0; k < piece.vectors; ++k) sections.push_back(one_vector_section(format, piece, k));
+  if (form.format != Format::npz && form.format != Format::table) {
+    for (int64_t k = 0; k < piece.vectors; ++k) sections.push_back(one_vector_section(form.format, piece, k));
     return sections;
   }
   const auto columns = std::make_shared<FullColumns>(piece);
-  sections = npz_sections(
-      columns->csr, {piece.length, piece.length * piece.vectors, piece.first, piece.first * piece.vectors});
+  if (form.format == Format::table) {
+    sections = {table_text_section(columns->csr, form.separator)};
+  } else {
+    sections = npz_sections(
+        columns->csr, {piece.length, piece.length * piece.vectors, piece.first, piece.first * piece.vectors});
+  }
   for (Section& section : sections) section.keeps = columns;
   return sections;
 }
 
 void write_csr(const Csr& csr, const std::string& path) {
   validate(csr);
-  const Format format = format_by_suffix(path);
+  const OutputForm form = form_for_matrix(path);
+  const Format format = form.format;
   // PETSc needs rising columns.
   const Csr ordered = format == Format::petsc ? sort_and_sum(csr.view()) : csr.view();
   const std::vector<Section> sections =
       matrix_sections(format, ordered, {ordered.rows(), ordered.entries(), 0, 0});
-  SectionWriter file(path, format == Format::npz);
+  SectionWriter file(path, form.packing);
   for (const Section& section : sections) {
     file.begin(section);
     for (auto piece = section.next(); !piece.empty(); piece = section.next()) file.write(piece);
   }
   file.commit();
+  if (format == Format::petsc) remove_petsc_options(path);
 }
 
 }  // namespace mpimgr::core::io

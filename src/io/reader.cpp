@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "io/files/source.hpp"
+#include "io/one_file.hpp"
 
 namespace mpimgr::core::io {
 
@@ -28,6 +28,17 @@ void Reader::require_fit(int indices, int values) const {
   }
 }
 
+void Reader::require_one_file() {
+  team_.together([&] { opened_.emplace(path_).require_size(info_.file_size, team_.rank()); });
+  io::require_one_file(team_, *opened_);
+}
+
+void Reader::require_unchanged() {
+  team_.together([&] {
+    if (opened_) opened_->require_unchanged();
+  });
+}
+
 Partition Reader::even_owners() {
   Partition owners;
   team_.together([&] { owners = Partition::uniform(info_.rows, team_.size()); });
@@ -46,6 +57,7 @@ Csr Reader::collect(const Partition& owners, bool transposed, mpimgr_type index_
     collector->add(batch);
   };
   read_entries(take, [&] { collector->flush(); });
+  require_unchanged();
   Csr local;
   team_.together([&] {
     EntryStore store = std::move(collector->store());
@@ -54,6 +66,11 @@ Csr Reader::collect(const Partition& owners, bool transposed, mpimgr_type index_
     if (index_type == 0) index_type = narrowest_index(cols, store.count());
     // The order in which duplicates arrive depends on the number of ranks, and their sum may not.
     local = store.to_csr(owners.size(team_.rank()), cols, index_type, base, Summation::by_value);
+    if (!info_.boolean) return;
+    with_value_type(value_type_, [&]<class V>(V) {
+      auto* values = reinterpret_cast<V*>(local.writable_values());
+      std::replace_if(values, values + local.entries(), [](V value) { return value != V{}; }, V{1});
+    });
   });
   return local;
 }

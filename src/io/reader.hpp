@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/file_info.hpp"
+#include "io/files/source.hpp"
 #include "io/team.hpp"
 
 namespace mpimgr::core::io {
@@ -40,6 +41,9 @@ class Reader {
 
   // That the value type and the memory can hold the file, if an entry takes so many indices and values.
   void require_fit(int indices, int values) const;
+  // For a file that every process reads: before its entries are read, and after.
+  void require_one_file();
+  void require_unchanged();
 
   Team& team_;
   const std::string path_;
@@ -49,6 +53,8 @@ class Reader {
 
  private:
   Csr collect(const Partition& owners, bool transposed, mpimgr_type index_type, int32_t base);
+
+  std::optional<PlainFile> opened_;
 };
 
 }  // namespace mpimgr::core::io

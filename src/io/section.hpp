@@ -9,7 +9,7 @@
 
 #include "base/scalar.hpp"
 #include "io/files/output.hpp"
-#include "io/files/zip_output.hpp"
+#include "io/files/packed_output.hpp"
 
 namespace mpimgr::core::io {
 
@@ -42,26 +42,26 @@ struct VectorPiece {
   }
 };
 
-// Writes sections in order from one process: end to end, or as the members of a zip file.
+// Writes sections in order from one process: end to end, which may be compressed, or as a zip file's members.
 class SectionWriter {
  public:
-  SectionWriter(const std::string& path, bool zipped) : file_(path) {
-    if (zipped) zip_ = open_zip_output(path, file_);
+  SectionWriter(const std::string& path, Packing packing) : file_(path) {
+    if (packing != Packing::none) packed_ = open_packed_output(path, file_, packing);
   }
 
   void begin(const Section& section) {
-    if (zip_) zip_->begin(section.name, std::ssize(section.header) + section.bytes);
+    if (packed_) packed_->begin(section.name, std::ssize(section.header) + section.bytes);
     write(section.header);
   }
-  void write(std::span<const char> bytes) { zip_ ? zip_->write(bytes) : file_.write(bytes); }
+  void write(std::span<const char> bytes) { packed_ ? packed_->write(bytes) : file_.write(bytes); }
   void commit() {
-    if (zip_) zip_->finish();
+    if (packed_) packed_->finish();
     file_.commit();
   }
 
  private:
   OutputFile file_;
-  std::unique_ptr<ZipOutput> zip_;
+  std::unique_ptr<PackedOutput> packed_;
 };
 
 }  // namespace mpimgr::core::io

@@ -117,9 +117,39 @@ Bytes dense_columns(const Csr& csr) {
 
 // Single precision stays so, except in a text: its fewest digits would read back as other doubles.
 mpimgr_type type_for_conversion(const io::FileInfo& info, io::Format to) {
-  const bool single = info.single && to != io::Format::market;
+  const bool single = info.single && to != io::Format::market && to != io::Format::table;
   if (info.field == io::Field::complex) return single ? MPIMGR_COMPLEX64 : MPIMGR_COMPLEX128;
   return single ? MPIMGR_FLOAT32 : MPIMGR_FLOAT64;
+}
+
+// This rank's piece of each vector, one after another.
+Bytes read_pieces(RoutingTeam& ranks, const char* path, mpimgr_type value_type, const Partition& pieces,
+                  io::ReadOptions reading, int64_t vectors) {
+  Bytes values;
+  for (int64_t done = 0; done < vectors; ++done) {
+    const std::unique_ptr<io::Reader> reader = open_agreed(ranks, path, value_type, reading);
+    const io::FileInfo& info = reader->info();
+    const int64_t length = pieces.size();
+    const int64_t columns = info.format == io::Format::petsc && (info.vector || done > 0) ? 1 : vectors;
+    ranks.together([&] {
+      if ((info.rows == length && info.cols == columns) ||
+          (columns == 1 && info.rows == 1 && info.cols == length))
+        return;
+      fail(MPIMGR_ERR_FORMAT, reader->size_place(), ": expected ",
+           columns == 1 ? "a vector" : text(columns, " columns"), " of length ", length,
+           ", but the file holds ", info.rows, " x ", info.cols);
+    });
+    if (vectors == 1) return reader->read_vector(pieces);
+    if (columns > 1) {
+      Csr rows = reader->read_rows(pieces, 0, 0);
+      ranks.together([&] { values = dense_columns(sort_and_sum(std::move(rows))); });
+      break;
+    }
+    const Bytes next = reader->read_vector(pieces);
+    ranks.together([&] { std::ranges::copy(next, values.extend(next.size())); });
+    reading.object = info.object + 1;
+  }
+  return values;
 }
 
 }  // namespace
@@ -143,25 +173,27 @@ Rows load_rows(Comm& comm, const char* path, mpimgr_type value_type, const Matri
 }
 
 void load_vector(Comm& comm, const char* path, mpimgr_type value_type, const Partition& owners,
-                 io::ReadOptions reading, void* local) {
+                 io::ReadOptions reading, void* local, int64_t vectors) {
   reading.wants_vector = true;
-  RoutingTeam ranks(comm);
-  const std::unique_ptr<io::Reader> reader = open_agreed(ranks, path, value_type, reading);
-  const io::FileInfo& info = reader->info();
+  if (vectors == 1) reading.vector_length = owners.size();
   Partition pieces;
-  together(comm, [&] {
+  together(comm, std::array{Agreed{"vectors", vectors}}, [&] {
+    require(vectors >= 1 && vectors <= INT32_MAX, "vectors is ", vectors, ", but must be from 1 to ",
+            INT32_MAX);
+    checked_multiply(vectors * value_size(value_type), owners.size(), "the size of the vectors");
     require(local != nullptr || owners.size(comm.rank()) == 0, "local is NULL");
-    if (!(info.rows == owners.size() && info.cols == 1) && !(info.rows == 1 && info.cols == owners.size())) {
-      fail(MPIMGR_ERR_FORMAT, reader->size_place(), ": expected a vector of length ", owners.size(),
-           ", but the file holds ", info.rows, " x ", info.cols);
-    }
     pieces = owners.contiguous() ? owners : Partition::uniform(owners.size(), comm.size());
   });
-  const Bytes values = reader->read_vector(pieces);
+  RoutingTeam ranks(comm);
+  const Bytes values = read_pieces(ranks, path, value_type, pieces, reading, vectors);
+  auto* const out = static_cast<std::byte*>(local);
   if (owners.contiguous()) {
-    std::copy(values.begin(), values.end(), static_cast<std::byte*>(local));
-  } else {
-    move_vector(comm, pieces, owners, value_type, values.data(), local);
+    std::copy(values.begin(), values.end(), out);
+    return;
+  }
+  for (int64_t k = 0; k < vectors; ++k) {
+    move_vector(comm, pieces, owners, value_type, values.data() + k * (values.size() / vectors),
+                out + k * owners.size(comm.rank()) * value_size(value_type));
   }
 }
 
@@ -175,14 +207,16 @@ void convert_file(Comm& comm, const char* from, const char* to, const io::ReadOp
     require(from != nullptr && to != nullptr, from == nullptr ? "from_path" : "to_path", " is NULL");
     if (comm.rank() != 0) return;
     const io::FileInfo info = io::read_file_info(from, reading);
-    const io::Format format = io::format_by_suffix(to);
+    const io::Format format = io::form_for_vectors(to).format;
     const bool is_line = info.rows == 1 || info.cols == 1;
+    const bool to_array =
+        format == io::Format::npy || (format == io::Format::table && (is_line || info.dense));
     require(is_line || info.dense || format != io::Format::npy, to, ": a .npy file is a dense array, but ",
             from, " holds a sparse matrix of ", info.rows, " x ", info.cols,
             "; write it as .npz, .petsc or .mtx");
-    const bool is_vector = is_line && (info.vector || info.dense || format == io::Format::npy);
-    plan = {type_for_conversion(info, format), is_vector ? info.rows * info.cols : -1,
-            format == io::Format::npy};
+    const bool is_vector = is_line && (info.vector || info.dense || to_array);
+    if (!is_vector && !to_array) io::form_for_matrix(to);
+    plan = {type_for_conversion(info, format), is_vector ? info.rows * info.cols : -1, to_array};
   });
   bcast(comm, &plan, 1, 0);
   RoutingTeam ranks(comm);

@@ -9,9 +9,14 @@
 namespace mpimgr::core {
 namespace {
 
-io::Format agreed_format(Comm& comm, const char* path) {
-  together(comm, [&] { require(path != nullptr || comm.rank() != 0, "path is NULL"); });
-  return bcast(comm, comm.rank() == 0 ? io::format_by_suffix(path) : io::Format{}, 0);
+io::OutputForm agreed_form(Comm& comm, const char* path, io::OutputForm (*by_suffix)(const std::string&)) {
+  io::OutputForm form;
+  together(comm, [&] {
+    if (comm.rank() != 0) return;
+    require(path != nullptr, "path is NULL");
+    form = by_suffix(path);
+  });
+  return bcast(comm, form, 0);
 }
 
 // Afterwards, rank order is global order.
@@ -25,20 +30,20 @@ void make_contiguous(Comm& comm, Rows& rows) {
 }  // namespace
 
 void write_rows(Comm& comm, Rows rows, const char* path) {
-  const io::Format format = agreed_format(comm, path);
+  const io::OutputForm form = agreed_form(comm, path, io::form_for_matrix);
   make_contiguous(comm, rows);
   RankTeam ranks(comm);
   const int64_t entries = rows.local.entries();
   io::RowsPlace place{rows.owners.size(), entries, rows.owners.start(comm.rank()), ranks.sum_before(entries)};
   ranks.sum({&place.entries, 1});
   std::vector<io::Section> sections;
-  together(comm, [&] { sections = io::matrix_sections(format, rows.local, place); });
-  write_sections(comm, path, format, sections);
+  together(comm, [&] { sections = io::matrix_sections(form.format, rows.local, place); });
+  write_sections(comm, path, form, sections);
 }
 
 void write_vector(Comm& comm, const Partition& owners, mpimgr_type value_type, const void* local,
                   const char* path, int64_t vectors) {
-  const io::Format format = agreed_format(comm, path);
+  const io::OutputForm form = agreed_form(comm, path, io::form_for_vectors);
   Partition pieces;
   Bytes moved;
   const int64_t size = value_size(value_type);
@@ -61,8 +66,8 @@ void write_vector(Comm& comm, const Partition& owners, mpimgr_type value_type, c
   const io::VectorPiece piece{
       value_type, local, pieces.size(), pieces.start(comm.rank()), pieces.size(comm.rank()), vectors};
   std::vector<io::Section> sections;
-  together(comm, [&] { sections = io::vector_sections(format, piece); });
-  write_sections(comm, path, format, sections);
+  together(comm, [&] { sections = io::vector_sections(form, piece); });
+  write_sections(comm, path, form, sections);
 }
 
 }  // namespace mpimgr::core

@@ -1,11 +1,10 @@
 #include "parallel_io/array_parts.hpp"
 
-#include <sstream>
-
 #include "comm/together.hpp"
 #include "parallel_io/npy_array.hpp"
 #include "parallel_io/rank_team.hpp"
 #include "registry/elements.hpp"
+#include "registry/layouts.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -21,14 +20,6 @@ struct ArrayPart {
   int64_t length, start = 0, count;
 };
 
-std::vector<std::string> split_names(const char* list) {
-  std::vector<std::string> names;
-  std::istringstream rest(list != nullptr ? list : "");
-  rest.exceptions(std::ios::badbit);
-  for (std::string name; std::getline(rest >> std::ws, name, ',');) names.push_back(name);
-  return names;
-}
-
 }  // namespace
 
 void write_array_parts(Comm& comm, const char* path, const Type& type, const void* local, int64_t count,
@@ -37,7 +28,7 @@ void write_array_parts(Comm& comm, const char* path, const Type& type, const voi
   std::vector<std::string> names;
   Bytes packed;
   together(comm, [&] {
-    if (comm.rank() == 0) names = split_names(field_names);
+    if (comm.rank() == 0) names = split_field_names(field_names);
     if (type.dense) return;
     packed.resize(checked_multiply(count, type.size, "the array's size"));
     pack(type, local, count, packed.data());

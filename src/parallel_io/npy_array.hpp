@@ -17,13 +17,13 @@ struct ArrayBox {
 };
 
 // `packed` is the box's elements in their packed form. The boxes tile the array. A failure keeps an old file.
-// `path` and `field_names` are read on rank 0 alone. Elements that are arrays add their axes to a row-major
-// file's shape.
+// `path` and `field_names` are read on rank 0 alone. Elements that are arrays add their axes to the file's
+// shape, except that in a column-major file one axis is a field.
 void write_npy(Comm& comm, const char* path, const Type& type, const ArrayBox& box, const std::byte* packed,
                std::span<const std::string> field_names = {});
 
-// The file may be in either order and byte order. Its elements, with any axes past the shape's, must hold the
-// type's scalars in the same order; names and padding do not matter. Anything else is MPIMGR_ERR_FORMAT.
+// The file may be in either order and byte order. Its elements, with any axes past the shape's, must match
+// the type as match_elements() says. Anything else is MPIMGR_ERR_FORMAT.
 void read_npy(Comm& comm, const char* path, const Type& type, const ArrayBox& box, std::byte* packed);
 
 // The length of a file that read_npy() would take as an array of one axis.

@@ -8,6 +8,8 @@
 #include <cstdio>
 
 #include "comm/typed.hpp"
+#include "io/one_file.hpp"
+#include "parallel_io/rank_team.hpp"
 #include "registry/mpi_objects.hpp"
 
 namespace mpimgr::core {
@@ -92,11 +94,9 @@ void ParallelFile::open_named(const std::string& name, [[maybe_unused]] const io
 }
 
 void ParallelFile::open(const io::PlainFile& file) {
-  const int64_t size = bcast(comm_, file.size(), 0);
-  together(comm_, [&] {
-    path_ = file.path();
-    file.require_size(size, comm_.rank());
-  });
+  together(comm_, [&] { path_ = file.path(); });
+  RankTeam ranks(comm_);
+  io::require_one_file(ranks, file);
   open_named(path_, file.descriptor(), MPI_MODE_RDONLY);
 }
 

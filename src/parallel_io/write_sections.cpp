@@ -1,6 +1,7 @@
 #include "parallel_io/write_sections.hpp"
 
 #include "comm/typed.hpp"
+#include "io/binary/petsc.hpp"
 #include "parallel_io/parallel_file.hpp"
 
 namespace mpimgr::core {
@@ -48,11 +49,17 @@ void send_in_turn(Comm& comm, const io::Section& section, io::SectionWriter* fil
 
 }  // namespace
 
-void write_sections(Comm& comm, const char* path, io::Format format, std::span<const io::Section> sections) {
-  if (format == io::Format::petsc || format == io::Format::npy) return write_at_once(comm, path, sections);
+void write_sections(Comm& comm, const char* path, io::OutputForm form,
+                    std::span<const io::Section> sections) {
+  if (form.format == io::Format::petsc || form.format == io::Format::npy) {
+    write_at_once(comm, path, sections);
+    return together(comm, [&] {
+      if (comm.rank() == 0 && form.format == io::Format::petsc) io::remove_petsc_options(path);
+    });
+  }
   std::unique_ptr<io::SectionWriter> file;
   together(comm, [&] {
-    if (comm.rank() == 0) file = std::make_unique<io::SectionWriter>(path, format == io::Format::npz);
+    if (comm.rank() == 0) file = std::make_unique<io::SectionWriter>(path, form.packing);
   });
   for (const io::Section& section : sections) send_in_turn(comm, section, file.get());
   together(comm, [&] {

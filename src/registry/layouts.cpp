@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
+#include <sstream>
 
 #include "registry/scalars.hpp"
 
@@ -143,6 +145,39 @@ std::shared_ptr<Type> make_subarray(const TypeRef& element, int32_t dimensions, 
   for (int32_t d = 0; d < dimensions; ++d) counts += text(d == 0 ? "" : ", ", count[d], " of ", shape[d]);
   type->name = shortened(text(element->name, "[", counts, "]"));
   return type;
+}
+
+std::vector<std::string> split_field_names(const char* list) {
+  std::vector<std::string> names;
+  std::istringstream rest(list != nullptr ? list : "");
+  rest.exceptions(std::ios::badbit);
+  for (std::string name; std::getline(rest >> std::ws, name, ',');) names.push_back(name);
+  return names;
+}
+
+void require_field_names(std::span<const std::string> names, const Type& type) {
+  require(names.size() == type.parts.size(), "there are ", names.size(), " field names, but the type ",
+          type.name, " has ", type.parts.size(), " fields");
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    require(!name.empty(), "field name ", seen.size(), " is empty");
+    require(seen.insert(name).second, "two fields have the name '", name, "'");
+  }
+}
+
+std::shared_ptr<Type> make_with_field_names(const Type& type, const char* field_names) {
+  require(!type.native && !type.parts.empty(), "the type ", type.name, " is not a struct");
+  auto named = std::make_shared<Type>();
+  named->field_names = split_field_names(field_names);
+  // A struct with the layout of a built-in (value, index) type has that as its only part.
+  const bool is_twin =
+      type.parts.size() == 1 && type.parts[0].count == 1 && is_located(type.parts[0].type->id);
+  require_field_names(named->field_names,
+                      is_twin && named->field_names.size() > 1 ? *type.parts[0].type : type);
+  lay_out(*named, type.parts, type.extent);
+  named->base = type.base;
+  named->name = type.name;
+  return named;
 }
 
 }  // namespace mpimgr::core

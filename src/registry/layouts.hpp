@@ -19,5 +19,11 @@ std::shared_ptr<Type> make_strided(const TypeRef& element, int64_t blocks, int64
 std::shared_ptr<Type> make_subarray(const TypeRef& element, int32_t dimensions, const int64_t* shape,
                                     const int64_t* start, const int64_t* count, bool column_major);
 std::shared_ptr<Type> make_native(MPI_Datatype datatype);
+std::shared_ptr<Type> make_with_field_names(const Type& type, const char* field_names);
+
+// "position, mass" is two names. Null is none.
+std::vector<std::string> split_field_names(const char* list);
+// That there is one for each of the type's parts, and that they differ.
+void require_field_names(std::span<const std::string> names, const Type& type);
 
 }  // namespace mpimgr::core

@@ -53,10 +53,11 @@ struct Type {
 
   // The built-in type that this is, or is an array or strided layout of; zero if none. Built-in ops need it.
   mpimgr_type base = 0;
-  int depth = 0;            // Of nesting; bounded, so that recursion is safe.
-  bool native = false;      // Only MPI knows the layout; `parts` then describe the packed form.
-  bool has_native = false;  // This or a type inside it is native.
-  std::vector<Part> parts;  // In the order sent; empty for a scalar.
+  int depth = 0;                         // Of nesting; bounded, so that recursion is safe.
+  bool native = false;                   // Only MPI knows the layout; `parts` then describe the packed form.
+  bool has_native = false;               // This or a type inside it is native.
+  std::vector<Part> parts;               // In the order sent; empty for a scalar.
+  std::vector<std::string> field_names;  // Of a struct, for files; empty if they are not known.
   mutable std::atomic<MPI_Datatype> handle{MPI_DATATYPE_NULL};
 
  private:

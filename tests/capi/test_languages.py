@@ -39,7 +39,7 @@ LEFT_OUT = {
             "ibcast ireduce iallreduce igather iscatter iallgather ialltoall",
         "NumPy's slices are copied by the calls that take them": "type_subarray",
         "NumPy's dtypes stand for types":
-            "type_strided type_from_native type_native type_find type_size type_extent type_name type_free "
+            "type_from_native type_native type_find type_size type_extent type_name type_free "
             "type_bytes",
         "An op runs inside MPI, on any thread, where Python code could deadlock on the interpreter's lock":
             "op_create op_from_native op_native op_find op_name op_free",

@@ -112,6 +112,10 @@ UNPACK = {
     "big-endian.npz": (csr(data=VALUES.astype(">f4"), indices=np.array([0, 1, 0, 3], ">i8")), SAME),
     "unsorted.npz": (csr(data=[0.5, 1.5, -3, 7, 1], indices=[1, 0, 3, 0, 3], indptr=[0, 2, 2, 5]), SAME),
     "bool.npz": (saved(scipy.sparse.csr_matrix([[True, False]])), dense([1, _])),
+    "bool-duplicates.npz": (coo([[0, 0, 0, 0], [0, 0, 1, 1]], [True, True, False, False], (1, 2)), dense([1, 0])),
+    "spare.npz": (csr(data=[*VALUES, 9, 9], indices=[0, 1, 0, 3, 1, -77]), SAME),
+    **{f"bsr-spare-{order}.npz": (csr(format="bsr", shape=(4, 6), data=np.array([*BLOCKS, BLOCKS[0]], order=order),
+                                      indices=[1, 0, 77], indptr=[0, 1, 2]), IN_BLOCKS) for order in "CF"},
     "empty.npz": (saved(scipy.sparse.csr_matrix((5, 3))), ((5, 3), {})),
 }
 
@@ -170,7 +174,7 @@ REFUSE_PACKED = {
     "real-indices.npz": (csr(indices=[0.0, 1, 0, 3]), ["indices", "integers", "float64"]),
     "first-offset.npz": (csr(indptr=[1, 2, 2, 4]), ["indptr[0] is 1"]),
     "falling.npz": (csr(indptr=[0, 4, 2, 4]), ["indptr[2] is 2", "less than"]),
-    "last-offset.npz": (csr(indptr=[0, 2, 2, 3]), ["indptr ends at 3", "4 indices"]),
+    "last-offset.npz": (csr(indptr=[0, 2, 2, 5]), ["indptr[3] is 5", "0 to 4"]),
     "column.npz": (csr(indices=[0, 1, -1, 3]), ["indices[2] is -1", "0 to 3"]),
     "coords-range.npz": (coo(COORDS[::-1]), ["(3, 2)", "3 x 4"]),
     "blocks.npz": (csr(format="bsr", data=BLOCKS), ["blocks that tile"]),

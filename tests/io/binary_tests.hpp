@@ -115,7 +115,7 @@ TEST_F(Files, AFailedBinaryWriteKeepsTheOldFile) {
     EXPECT_EQ(Scratch::read(path), "old");
   }
   expect_error(mpimgr_matrix_write(matrix.get(), (folder + "b.npy").c_str()), MPIMGR_ERR_ARGUMENT,
-               "write a matrix as .npz");
+               "write a sparse matrix as .npz");
   if (scratch) {
     EXPECT_EQ(scratch->count(), 1 + std::ssize(binary_suffixes()));
   }

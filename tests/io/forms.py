@@ -92,12 +92,33 @@ READ = {
     "wide": (real("2 5000000000 1", "2 4999999999 3"), ((2, 5000000000), {(2, 4999999999): 3})),
 }
 
+B, PAIRS = dense([1.5], [-2], [300]), dense([1.5, 4], [-2, 5], [300, 6])
+READ |= {
+    "savetxt": (b"# b\n1.500000000000000000e+00\n-2.000000000000000000e+00\n3.000000000000000000e+02\n", B),
+    "savetxt-columns": (b"1.5 4 # first\n-2\t5\n\n300 6", PAIRS),
+    "savetxt-complex": (b" (1.5e+00-2.0e-01j)  (0+1j)\n2i -1e-2+3i\n", dense([1.5 - 0.2j, 1j], [2j, -0.01 + 3j])),
+    "spreadsheet": (b'\xef\xbb\xbf"Load, case 1",,\r\n,,\r\n,b (kN),\r\n,1.5,\r\n,"-2",\r\n,300,\r\n,,\r\n', B),
+    "spreadsheet-semicolons": (b"Last 1;Last 2\r1,5;4\r-2;5\r300;6\r", PAIRS),
+    "whole-columns": (b"b,c\n-1,5\n2,0\n", dense([-1, 5], [2, 0])),
+    "pandas": (b",b\n0,1.5\n1,-2.0\n2,300.0\n", B),
+    "pandas-unnamed": (b",0,1\r\n0,1.5,4\r\n1,-2.0,5\r\n2,300.0,6\r\n", PAIRS),
+    "r": (b'"","b"\n"left",1.5\n"middle",-2\n"right",300\n', B),
+    "fortran-row": (b"   1.5000000000000000       -2.0000000000000000        0.3D+03     \n", dense([1.5, -2, 300])),
+    "fortran-wrapped": (b"   1.500000      -2.000000\n   300.0000\n", B),
+    "fortran-repeats": (b" 2*0.,  1.5\n", dense([0, 0, 1.5])),
+    "fortran-complex": (b" (1.5,-2.0) (  3.0, 4.0)\n", dense([1.5 - 2j, 3 + 4j])),
+    "number-above-banner": (b"2024\n" + CLEAN, SAME),
+}
+
 UNPACK = {
     "a.gz": (gzip.compress(CLEAN), SAME),
     "a.bz2": (bz2.compress(CLEAN), SAME),
     "a.xz": (lzma.compress(CLEAN), SAME),
     "a.gz.gz": (gzip.compress(gzip.compress(CLEAN)), SAME),
     "a.tar.gz.gz": (gzip.compress(tar({"m/m.mtx": CLEAN})), SAME),
+    "a.gz.xz.gz.bz2": (bz2.compress(gzip.compress(lzma.compress(gzip.compress(CLEAN)))), SAME),
+    "two-members.gz": (gzip.compress(CLEAN[:60]) + gzip.compress(CLEAN[60:]) + bytes(9), SAME),
+    "table.gz": (gzip.compress(b"1.5\n-2\n300\n"), B),
     "array.gz": (gzip.compress(READ["array"][0]), READ["array"][1]),
     "renamed.tar.gz": (tar({"m/m_b.mtx": READ["array"][0], "m/é.txt": b"", "m/m.mtx": CLEAN}), SAME),
 }
@@ -134,9 +155,20 @@ REFUSE = {
     "not-square": (mtx("matrix coordinate real hermitian", "2 3 0"), ["line 2:", "square", "2 x 3"]),
     "skew-diagonal": (mtx("matrix coordinate real skew-symmetric", "2 2 1", "2 2 5"),
                       ["line 3:", "diagonal"]),
-    "csv": (b"row,col,value\n1,1,2\n", ["expected a banner", "%%MatrixMarket", "row,col,value"]),
+    "entries-as-csv": (b"row,col,value\n1,1,2\n2,2,0.5\n", ["dense matrix of 2 x 3", "%%MatrixMarket"]),
+    "banner-lost": (CLEAN.replace(b"Market", b"Markt"), ["dense matrix of 5 x 3", "%%MatrixMarket"]),
     "harwell-boeing": (b"1UNSYMMETRIC MATRIX   KEY\n  5  1  1  3  0\nRUA  3  3  4  0\n",
-                       ["expected a banner"]),
+                       ["line 1:", "'1UNSYMMETRIC'", "without a Matrix Market banner"]),
+    "table-decimal-comma": (b"b\n2\n1,5\n", ["line 3:", "decimal comma", "two columns"]),
+    "table-thousands": (b'"1,234.5"\n', ["line 1:", "'1,234.5'", "thousands"]),
+    "table-uneven": (b"1.5 2\n3 4\n5\n", ["line 3:", "expected 2 numbers", "found 1"]),
+    "table-empty-field": (b"1.5,2,3\n1,,3\n", ["line 2:", "empty"]),
+    "table-shifted": (b"1.5,2,\n,2,3\n", ["line 2:", "empty"]),
+    "table-missing-first": (b"b\nNA\n2\n", ["line 2:", "'NA'"]),
+    "table-spreadsheet-error": (b"1\n#DIV/0!\n2\n", ["line 2:", "'#DIV/0!'"]),
+    "table-faulty-first": (b"b\nabout 1.5\n2\n", ["line 2:", "title or a faulty row"]),
+    "table-long-minus": ("\u22121.5\n2\n".encode(), ["line 1:", "not a number"]),
+    "table-total": (b"1\n2\nTotal\n", ["line 3:", "'Total'"]),
     "utf-16": (CLEAN.decode().encode("utf-16"), ["expected a banner", "UTF-8"]),
     "html": (b"<!DOCTYPE html>\n<html>404</html>\n", ["expected a banner", "<!DOCTYPE html>"]),
     "empty": (b"", ["expected a banner", "is empty"]),
@@ -175,6 +207,9 @@ PADDED_TAR = tar({"m/m.mtx": CLEAN, "m/m_b.mtx": bytes(900000)}, "w")
 
 REFUSE_PACKED = {
     "value.gz": (changed(CLEAN, b"1.5", b"1.7"), ["damaged"]),
+    **{f"value.gz.{name}": (pack(changed(CLEAN, b"1.5", b"1.7")), ["damaged"])
+       for name, pack in {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress}.items()},
+    "value.csv.gz": (changed(b"1.5\n2\n", b"1.5", b"1.7"), ["damaged"]),
     "letter.gz": (changed(LONG + b"%\n" * 400000, b"0.37", b"0.3x"), ["damaged"]),
     "banner.gz": (changed(LONG + b"%\n" * 400000, b"Market", b"Markat"), ["damaged"]),
     "size.gz": (changed(real("1000000000000e00 1 0", *"%" * 400000), b"e00", b"e03"), ["damaged"]),

@@ -1,5 +1,8 @@
 """mpimgr convert, with SciPy and NumPy reading what it writes; and the choices that a PETSc file needs."""
+import bz2
+import gzip
 import io
+import lzma
 import os
 import struct
 from pathlib import Path
@@ -88,7 +91,8 @@ def test_values_that_look_like_the_other_type_of_their_width_are_refused(tmp_pat
 def test_doubles_with_patterns_in_their_last_bits_are_not_doubted(tmp_path):
     steps = np.arange(1, 41)
     columns = [NOISE[0], NOISE[0].astype("f4"), steps / 3, steps * 5e-324, 1 + 2e-7 + 1e-9 * NOISE[0],
-               1 + 1e-200j * NOISE[0], 1 + 1j * NOISE[0], [1 + 2**-22], [4 + 1e-6, -1], steps / 16 + 0j]
+               1 + 1e-200j * NOISE[0], 1 + 1j * NOISE[0], steps / 16 + 0j,
+               *(scale * np.array([2, -1]) for scale in NOISE[0][:12])]
     for values in columns:
         content = vec(values, scalar=">c16" if np.iscomplexobj(values) else ">f8")
         assert converted(tmp_path, content, ".petsc") == content
@@ -134,12 +138,31 @@ def test_the_caller_names_the_type_and_the_object(tmp_path, content, flags, expe
     (mat(), ["out", "--object", "2"], "it is the file's last, but object 2"),
     (mat(), ["out", "--file-type", "float32"], "its values have 8 bytes each"),
     (mat(scalar=">c16") + vec(VALUES), ["out", "--object", "2"], "object 2: the file is cut off"),
-    (binary_forms.npy(A), ["out", "--object", "2"], "only a PETSc file")],
-    ids=["matrix-to-npy", "past-the-last", "wrong-type", "narrower-tail", "object-of-npy"])
+    (binary_forms.npy(A), ["out", "--object", "2"], "only a PETSc file"),
+    (vec([0.74 + 0.42j, -0.37 - 0.21j], scalar=">c8"), ["out"], "both as complex64 and as float64"),
+    (mat(), ["out.h5"], "the suffix .h5 names a format"),
+    (mat(), ["out.csv"], "write a sparse matrix as"),
+    (vec(VALUES), ["out.npy.gz"], "the suffix .npy.gz")],
+    ids=["matrix-to-npy", "past-the-last", "wrong-type", "narrower-tail", "object-of-npy", "either-type", "hdf5",
+         "sparse-table", "compressed-npy"])
 def test_a_refusal_gives_the_cause_and_writes_nothing(tmp_path, content, arguments, phrase):
     (tmp_path / "in").write_bytes(content)
     assert phrase in convert("in", *arguments, cwd=tmp_path, status=1).stderr
     assert os.listdir(tmp_path) == ["in"]
+
+
+@needs_archive
+@pytest.mark.parametrize("suffix, unpack",
+                         [(".gz", gzip.decompress), (".BZ2", bz2.decompress), (".xz", lzma.decompress)])
+def test_a_text_is_compressed_as_its_suffix_says(tmp_path, suffix, unpack):
+    assert unpack(converted(tmp_path, mat(), ".mtx" + suffix)) == converted(tmp_path, mat(), ".mtx")
+    assert unpack(converted(tmp_path, vec([1.5, 2]), ".csv" + suffix)) == b"1.5\n2\n"
+
+
+def test_a_new_petsc_file_loses_the_old_ones_options(tmp_path):
+    (tmp_path / "out.petsc.info").write_text("-matload_block_size 5\n")
+    converted(tmp_path, mat(), ".petsc")
+    assert sorted(os.listdir(tmp_path)) == ["in", "out.petsc"]
 
 
 def test_standard_output_is_appended_to(tmp_path):

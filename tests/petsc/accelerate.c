@@ -178,6 +178,92 @@ static PetscErrorCode reset_hash(Mat a) {
   return fill(a, 8);
 }
 
+static PetscErrorCode retrieve_values(Mat a) {
+  PetscCall(MatSetOption(a, MAT_NEW_NONZERO_LOCATIONS, PETSC_FALSE));
+  PetscCall(MatStoreValues(a));
+  PetscCall(MatSetValue(a, 20, 21, 5, ADD_VALUES));
+  PetscCall(MatAssemblyBegin(a, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(a, MAT_FINAL_ASSEMBLY));
+  PetscCall(compare(a, a));
+  return MatRetrieveValues(a);
+}
+
+static PetscErrorCode transpose_another_pattern(Mat a) {
+  for (int times = 0; times < 3; ++times) {
+    PetscCall(times == 0 ? set_rows(a, 1) : MatTranspose(a, MAT_INPLACE_MATRIX, &a));
+    PetscCall(compare(a, a));
+  }
+  return MatTranspose(a, MAT_INPLACE_MATRIX, &a);
+}
+
+/* Writes into the matrix as a result that is reused. */
+static PetscErrorCode reuse(Mat a, PetscBool transposed) {
+  Mat other = NULL;
+
+  PetscCall(create(7, &other));
+  PetscCall(scale_by_vectors(other));
+  if (transposed) PetscCall(MatTransposeSetPrecursor(other, a));
+  PetscCall(transposed ? MatTranspose(other, MAT_REUSE_MATRIX, &a) : MatCopy(other, a, SAME_NONZERO_PATTERN));
+  return MatDestroy(&other);
+}
+static PetscErrorCode copy_into(Mat a) { return reuse(a, PETSC_FALSE); }
+static PetscErrorCode transpose_into(Mat a) { return reuse(a, PETSC_TRUE); }
+
+static PetscErrorCode conjugate(Mat a) {
+#if defined(PETSC_USE_COMPLEX)
+  PetscCall(MatScale(a, PetscCMPLX(1, 2)));
+  PetscCall(compare(a, a));
+#endif
+  return MatConjugate(a);
+}
+static PetscErrorCode real_part(Mat a) {
+  PetscCall(conjugate(a));
+  PetscCall(compare(a, a));
+  return MatRealPart(a);
+}
+static PetscErrorCode imaginary_part(Mat a) { return MatImaginaryPart(a); }
+static PetscErrorCode filter(Mat a) { return MatFilter(a, 1.3, PETSC_FALSE, PETSC_TRUE); }
+
+static PetscErrorCode set_diagonal(Mat a) {
+  Vec sums = NULL;
+
+  PetscCall(MatCreateVecs(a, NULL, &sums));
+  PetscCall(MatGetRowSum(a, sums));
+  PetscCall(MatDiagonalSet(a, sums, INSERT_VALUES));
+  return VecDestroy(&sums);
+}
+
+/* As through an array that was lent to PETSc, which counts no change. */
+static PetscErrorCode write_unannounced(Mat a) {
+  const PetscInt* offsets = NULL;
+  PetscScalar* values = NULL;
+  PetscInt rows = 0;
+  Mat block = NULL;
+
+  PetscCall(get_block(a, 0, &block));
+  PetscCall(MatGetLocalSize(block, &rows, NULL));
+  PetscCall(MatSeqAIJGetCSRAndMemType(block, &offsets, NULL, &values, NULL));
+  for (PetscInt k = 0; k < offsets[rows]; ++k) values[k] *= 2;
+  return PETSC_SUCCESS;
+}
+
+/* Its nonzero state stays the same. */
+static PetscErrorCode transpose_tall(void) {
+  Mat a = NULL, plain = NULL;
+
+  PetscCall(MatCreateAIJ(PETSC_COMM_WORLD, PETSC_DECIDE, PETSC_DECIDE, 4000, 2, 2, NULL, 2, NULL, &a));
+  for (PetscInt i = 0; i < 4000; ++i) PetscCall(MatSetValue(a, i, i % 2, i, ADD_VALUES));
+  PetscCall(MatAssemblyBegin(a, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(a, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatTranspose(a, MAT_INITIAL_MATRIX, &plain));
+  PetscCall(mpimgr_petsc_accelerate(a));
+  PetscCall(compare(a, a));
+  PetscCall(MatTranspose(a, MAT_INPLACE_MATRIX, &a));
+  PetscCall(compare(a, plain));
+  PetscCall(MatDestroy(&a));
+  return MatDestroy(&plain);
+}
+
 static PetscErrorCode follows(const char* name, PetscErrorCode (*change)(Mat)) {
   Mat a = NULL, plain = NULL;
 
@@ -285,6 +371,17 @@ int main(int argc, char** argv) {
   FOLLOWS(new_rows);
   FOLLOWS(reset_preallocation);
   FOLLOWS(reset_hash);
+  FOLLOWS(retrieve_values);
+  FOLLOWS(transpose_another_pattern);
+  FOLLOWS(copy_into);
+  FOLLOWS(transpose_into);
+  FOLLOWS(conjugate);
+  FOLLOWS(real_part);
+  FOLLOWS(imaginary_part);
+  FOLLOWS(filter);
+  FOLLOWS(set_diagonal);
+  FOLLOWS(write_unannounced);
+  PetscCall(transpose_tall());
   PetscCall(outlive_the_original());
   PetscCall(solve(NULL));
   PetscCall(solve(PCSOR));

@@ -94,6 +94,7 @@ FORMAT_MATRIX_MARKET = 0
 FORMAT_PETSC = 1
 FORMAT_NPZ = 2
 FORMAT_NPY = 3
+FORMAT_TABLE = 4
 FIELD_REAL = 0
 FIELD_COMPLEX = 1
 FIELD_INTEGER = 2
@@ -555,6 +556,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "matrix_load": [ptr, text, i32, POINTER(MatrixOptions), POINTER(ReadOptions), POINTER(ptr)],
     "matrix_write": [ptr, text],
     "matrix_read_vector": [ptr, i32, text, POINTER(ReadOptions), ptr],
+    "matrix_read_vectors": [ptr, i32, i64, text, POINTER(ReadOptions), ptr],
     "matrix_write_vector": [ptr, i32, ptr, text],
     "matrix_write_vectors": [ptr, i32, i64, ptr, text],
     # c/finite_elements.h
@@ -676,6 +678,7 @@ SIGNATURES: dict[str, list[Any]] = {
     # c/status.h
     # c/type.h
     "type_struct": [i32, ptr, ptr, ptr, i64, text, POINTER(i32)],
+    "type_with_field_names": [i32, text, POINTER(i32)],
     "type_array": [i32, i64, text, POINTER(i32)],
     "type_strided": [i32, i64, i64, i64, i64, text, POINTER(i32)],
     "type_subarray": [i32, i32, ptr, ptr, ptr, i32, text, POINTER(i32)],
@@ -704,7 +707,8 @@ COLLECTIVES = {
     "domain_read",
     "exact_sum", "exact_dot", "exact_allreduce",
     "exchange_create", "exchange_begin_copy", "exchange_begin_reduce", "exchange_begin_exact_sum",
-    "file_convert", "matrix_load", "matrix_write", "matrix_read_vector", "matrix_write_vector", "matrix_write_vectors",
+    "file_convert", "matrix_load", "matrix_write", "matrix_read_vector", "matrix_read_vectors", "matrix_write_vector",
+    "matrix_write_vectors",
     "assembler_create", "assembler_finish", "matrix_refill", "matrix_constrain",
     "matrix_from_function",
     "init", "finalize",

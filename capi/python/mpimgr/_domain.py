@@ -12,7 +12,7 @@ from . import _declarations as c
 from ._arrays import Array, Order, writable
 from ._c import Error, Op
 from ._comm import Comm
-from ._files import flat_type_of
+from ._files import flat_type_of, fortran_array_type_of, has_reversed_cells
 from ._runtime import Handle, Path, call, encoded, integer
 
 Shape = tuple[int, ...]
@@ -122,14 +122,14 @@ class Domain:
         """Writes one .npy file of the whole field. A failure leaves an earlier file as it was."""
         with self.comm._together():
             source, name = self._readable(field), encoded(path)
-            _, kind = self._cell_of(source)
+            kind = self._type_in_file(source)
         call("domain_write", self._handle, source.ctypes, kind, name)
 
     def read(self, field: Array, path: Path) -> Array:
         """Fills the box of `field`, which it returns, from a .npy file of the grid's shape and the field's dtype."""
         with self.comm._together():
-            _, kind = self._cell_of(self._in_place(field))
             name = encoded(path)
+            kind = self._type_in_file(self._in_place(field), has_reversed_cells(path))
         call("domain_read", self._handle, field.ctypes, kind, name)
         return field
 
@@ -145,6 +145,13 @@ class Domain:
             raise Error(f"the field has the shape {field.shape}, but must have {needed}")
         slowest_first = cell if self.order == "C" else cell[::-1]
         return cell, flat_type_of(np.dtype((field.dtype, slowest_first)))
+
+    def _type_in_file(self, field: Array, reversed_axes: bool = False) -> int:
+        """The type of a field's cells, with their axes in the order of the field's indices."""
+        cell, kind = self._cell_of(field)
+        if len(cell) < 2 or (self.order == "F") == reversed_axes:
+            return kind
+        return fortran_array_type_of(field.dtype, cell[::-1] if reversed_axes else cell)
 
     def _readable(self, values: ArrayLike) -> Array:
         return np.require(values, requirements=[self.order, "A", "E"])

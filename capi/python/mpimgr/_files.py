@@ -2,6 +2,9 @@
 from __future__ import annotations
 
 import functools
+import math
+import os
+import re
 from typing import Any, Optional
 
 import numpy as np
@@ -14,7 +17,8 @@ from ._comm import Comm
 from ._runtime import Path, call, encoded, fields, integer, query
 from ._sparse import read_options
 
-_FORMATS = {c.FORMAT_MATRIX_MARKET: "matrix market", c.FORMAT_PETSC: "petsc", c.FORMAT_NPZ: "npz", c.FORMAT_NPY: "npy"}
+_FORMATS = {c.FORMAT_MATRIX_MARKET: "matrix market", c.FORMAT_PETSC: "petsc", c.FORMAT_NPZ: "npz", c.FORMAT_NPY: "npy",
+            c.FORMAT_TABLE: "table"}
 
 
 def file_info(path: Path) -> dict[str, Any]:
@@ -50,26 +54,51 @@ def flat_type_of(dtype: np.dtype[Any]) -> int:
     parts = [dtype.fields[name] for name in dtype.names]
     types = np.array([flat_type_of(part[0]) for part in parts], np.int32)
     offsets = np.array([part[1] for part in parts], np.int64)
-    return int(query("type_struct", types.size, offsets.ctypes, None, types.ctypes, dtype.itemsize, None)[0])
+    kind = int(query("type_struct", types.size, offsets.ctypes, None, types.ctypes, dtype.itemsize, None)[0])
+    if not _can_list(dtype.names):
+        return kind
+    return int(query("type_with_field_names", kind, encoded(",".join(dtype.names)))[0])
+
+
+def _can_list(names: tuple[str, ...]) -> bool:
+    return not any("," in name or name != name.lstrip() for name in names)
+
+
+@functools.lru_cache(maxsize=None)
+def fortran_array_type_of(dtype: np.dtype[Any], shape: tuple[int, ...]) -> int:
+    """The type of an array that lies in Fortran's order. It travels, and is written, in C's."""
+    kind = flat_type_of(dtype)
+    for axis in reversed(range(len(shape))):
+        kind = query("type_strided", kind, shape[axis], 1, math.prod(shape[:axis]), 1, None)[0]
+    offsets, types = np.zeros(1, np.int64), np.array([kind], np.int32)
+    return int(query("type_struct", 1, offsets.ctypes, None, types.ctypes, math.prod(shape) * dtype.itemsize, None)[0])
+
+
+def has_reversed_cells(path: Path) -> bool:
+    """Whether cells of several axes are the field f0 of a file in Fortran's order, and so have their axes reversed."""
+    try:
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+            start = file.read(256) or b""
+    except OSError:
+        return False  # The library then refuses the file, with its own status and cause.
+    return re.search(rb"'descr': \[\('f0', '[^']+', \(\d+(, \d+)+\)\)\], 'fortran_order': True", start) is not None
 
 
 def write_array(comm: Comm, path: Path, local: ArrayLike) -> None:
     """Writes one .npy file of the ranks' arrays, joined along their first axis. Structured dtypes are allowed.
 
-    Further axes of length 1 are dropped. The fields of an inner struct, or of a struct in an array of several axes,
-    are named f0, f1 and so on.
+    Further axes of length 1 are dropped.
     """
     with comm._together():
         given = np.asarray(local)
         if given.ndim == 0:
             raise Error("the array has no axis to join along")
         array = np.require(given, given.dtype.newbyteorder("="), ["C", "A"])
-        names = (array.dtype.names or ()) if array.ndim == 1 else ()
-        if any("," in name or name != name.lstrip() for name in names):
-            raise Error(f"a field's name may not hold a comma or start with a space, but the names are {names}")
-        name, listed = encoded(path), encoded(",".join(names))
+        if not _can_list(array.dtype.names or ()):
+            raise Error(f"a field's name may not hold a comma or start with a space, but they are {array.dtype.names}")
+        name = encoded(path)
         kind = flat_type_of(np.dtype((array.dtype, array.shape[1:])))
-    call("array_write", comm._handle, name, array.ctypes, len(array), kind, listed)
+    call("array_write", comm._handle, name, array.ctypes, len(array), kind, None)
 
 
 def _element_in(path: Path) -> np.dtype[Any]:
@@ -84,7 +113,8 @@ def _element_in(path: Path) -> np.dtype[Any]:
 def read_array(comm: Comm, path: Path, dtype: DTypeLike = None, count: Optional[int] = None) -> Array:
     """This rank's `count` elements of a .npy file along its first axis; by default an even share.
 
-    `dtype` is that of one element, such as ("f8", 3), and is by default the file's. Nothing is converted.
+    `dtype` is that of one element, such as ("f8", 3), and is by default the file's. Nothing is converted, but
+    fields that have the file's names may be in another order.
     """
     with comm._together():
         name, element = encoded(path), (_element_in(path) if dtype is None else np.dtype(dtype)).newbyteorder("=")

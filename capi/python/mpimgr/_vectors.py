@@ -126,6 +126,16 @@ class Vectors(ABC):
         call("matrix_read_vector", self._handle, side, name, reading, result.ctypes)
         return result
 
+    def read_vectors(self, path: Path, count: int, side: Side = Side.ROWS, *, file_type: DTypeLike = None,
+                     object: int = 0) -> Array:
+        """The same for a file of `count` columns, which are the result's."""
+        with self.comm._together():
+            shape = self.local_shape[Side(side)], max(integer(count, "count"), 0)
+            name, result = encoded(path), np.empty(shape, self.dtype, "F")
+            reading = read_options(file_type, object)
+        call("matrix_read_vectors", self._handle, side, count, name, reading, result.ctypes)
+        return result
+
     def write_vector(self, path: Path, local: ArrayLike, side: Side = Side.ROWS) -> None:
         """Writes the whole vector, in global order."""
         matrix = self._precise_enough(local)

@@ -12,7 +12,8 @@
 
 /* Collective set-up. Writes each rank's `count` elements after those of the rank before. A struct is written
  * without its padding. `field_names` names its fields for NumPy, as in "position,mass"; NULL or an empty text
- * gives f0, f1 and so on. The path and the names are read on rank 0 alone. A failure is MPIMGR_ERR_IO, and
+ * gives the type's own, or else f0, f1 and so on. The path and the names are read on rank 0 alone. A suffix
+ * that names another format is MPIMGR_ERR_ARGUMENT. A failure is MPIMGR_ERR_IO, and
  * leaves an existing file as it was.
  * @array local[count] of type */
 MPIMGR_API mpimgr_status mpimgr_array_write(mpimgr_comm* comm, const char* path, const void* local,
@@ -25,7 +26,8 @@ MPIMGR_API mpimgr_status mpimgr_array_count(mpimgr_comm* comm, const char* path,
 
 /* Collective set-up. Reads each rank's `count` elements after those of the rank before. MPIMGR_ERR_FORMAT
  * unless the counts add up to the length of the file's first axis, and an element holds the type's scalars in
- * the same order. Names, padding, byte order and Fortran's order do not matter.
+ * the same order. Fields go by their names if the file and the type have the same ones, and arrays of several
+ * axes must have the same shape. Padding, byte order and Fortran's order do not matter.
  * @array local[count] of type */
 MPIMGR_API mpimgr_status mpimgr_array_read(mpimgr_comm* comm, const char* path, void* local, int64_t count,
                                            mpimgr_type type);

@@ -1,16 +1,17 @@
-/* Files of matrices and vectors: Matrix Market, PETSc binary, SciPy's .npz and NumPy's .npy.
+/* Files of matrices and vectors: Matrix Market, plain tables, PETSc binary, SciPy's .npz and NumPy's .npy.
  *
  * Reading knows a format by its content. Matrix Market may have any format, field and symmetry, and in a
  * build with libarchive may be .gz, .bz2, .xz or the NAME/NAME.mtx of a tar file; .npz needs such a build
- * too. Symmetric kinds are written out in full, duplicates are summed, and a vector is a matrix of one
- * column. The result is the same on any number of ranks and in any locale. A read fails with MPIMGR_ERR_IO if
- * the file cannot be read, with MPIMGR_ERR_FORMAT if its content is not valid or does not fit the value type,
- * and with MPIMGR_ERR_MEMORY if its sizes are more than memory holds. The message names the file, the place
- * and the cause.
+ * too. A text without a banner is a dense table of numbers. Symmetric kinds are written out in full,
+ * duplicates are summed, and a vector is a matrix of one column. The result is the same on any number of
+ * ranks and in any locale. A read fails with MPIMGR_ERR_IO if the file cannot be read, with MPIMGR_ERR_FORMAT
+ * if its content is not valid or does not fit the value type, and with MPIMGR_ERR_MEMORY if its sizes are
+ * more than memory holds. The message names the file, the place and the cause.
  *
- * Writing chooses by the path's suffix: .petsc, .npz, .npy (vectors only), and plain Matrix Market for any
- * other. Entries are in global order, and read back exactly. A write fails with MPIMGR_ERR_IO, and then
- * leaves an existing file as it was. */
+ * Writing chooses by the path's suffix: .petsc and .npz; for vectors also .npy, and a table for .txt, .csv
+ * and .tsv; and Matrix Market for .mtx or an unknown one. A further .gz, .bz2 or .xz compresses a text.
+ * Another well-known suffix is MPIMGR_ERR_ARGUMENT. Entries are in global order, and read back exactly. A
+ * write fails with MPIMGR_ERR_IO, and then leaves an existing file as it was. */
 #ifndef MPIMGR_C_FILE_H
 #define MPIMGR_C_FILE_H
 
@@ -21,6 +22,7 @@
 #define MPIMGR_FORMAT_PETSC 1
 #define MPIMGR_FORMAT_NPZ 2
 #define MPIMGR_FORMAT_NPY 3
+#define MPIMGR_FORMAT_TABLE 4
 
 /* What a file's values are. `double` counts as real, and `unsigned-integer` as integer. */
 #define MPIMGR_FIELD_REAL 0
@@ -56,15 +58,16 @@ typedef struct mpimgr_read_options {
   mpimgr_progress_function progress; /* Default: none. */
   void* progress_context;
   /* The type of a PETSc file's values, which it does not store; other formats ignore it. The long double
-   * types stand for PETSc's __float128. Default: by their size, with 8 bytes real and 16 complex; values that
-   * look like the other type of that size are then MPIMGR_ERR_FORMAT. */
+   * types stand for PETSc's __float128. Default: by their size, with 8 bytes real and 16 complex. Values that
+   * could be complex64 are that if they are read as complex64. Other doubts are MPIMGR_ERR_FORMAT. */
   mpimgr_type file_type;
   /* Which of a PETSc file's objects to read, from 1. Default: the first matrix. If a vector is wanted, the
    * first that follows that matrix, or else the first of all. Failing that, the first object. */
   int32_t object;
 } mpimgr_read_options;
 
-/* Local, and works without MPI started. What the file's header says; the entries are not read. */
+/* Local, and works without MPI started. What the file's header says; the entries are not read, except that
+ * those of a table are counted. */
 MPIMGR_API mpimgr_status mpimgr_file_get_info(const char* path, mpimgr_file_info* info);
 
 /* Local, and works without MPI started. Writes `count` bytes as the library writes its own files: whole, or
@@ -103,6 +106,13 @@ MPIMGR_API mpimgr_status mpimgr_matrix_write(mpimgr_matrix* matrix, const char* 
  * @array local[side ? info.local_cols : info.local_rows] of info.value_type */
 MPIMGR_API mpimgr_status mpimgr_matrix_read_vector(mpimgr_matrix* matrix, int32_t side, const char* path,
                                                    const mpimgr_read_options* read_options, void* local);
+
+/* Collective set-up. The same for one or more vectors that lie one after another, such as right-hand sides.
+ * They are the columns of the file's array; in a PETSc file they may also follow each other.
+ * @array local[side ? vectors * info.local_cols : vectors * info.local_rows] of info.value_type */
+MPIMGR_API mpimgr_status mpimgr_matrix_read_vectors(mpimgr_matrix* matrix, int32_t side, int64_t vectors,
+                                                    const char* path, const mpimgr_read_options* read_options,
+                                                    void* local);
 
 /* Collective set-up. Writes a vector of that side as mpimgr_matrix_write does; all ranks write a .npy file at
  * once too. In Matrix Market and .npz it is one column.

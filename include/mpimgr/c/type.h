@@ -20,6 +20,11 @@ MPIMGR_API mpimgr_status mpimgr_type_struct(int32_t fields, const int64_t* offse
                                             const mpimgr_type* types, int64_t extent, const char* name,
                                             mpimgr_type* out);
 
+/* Local. A copy of a struct type whose fields have names, as in "position,mass". Files get those names, and
+ * are read by them. Messages take the two types for the same. */
+MPIMGR_API mpimgr_status mpimgr_type_with_field_names(mpimgr_type type, const char* field_names,
+                                                      mpimgr_type* out);
+
 /* Local. A fixed array of `length` elements, at least one. */
 MPIMGR_API mpimgr_status mpimgr_type_array(mpimgr_type element, int64_t length, const char* name,
                                            mpimgr_type* out);

@@ -10,7 +10,7 @@
 namespace mpimgr {
 
 // Collective set-up. Writes each rank's elements after those of the rank before, whole or not at all.
-// `field_names` names a struct's fields for NumPy, as in "position,mass".
+// A struct's fields have their own names for NumPy, unless `field_names` gives others, as in "position,mass".
 template <FlatRange Range>
 void write_array(const Comm& comm, const std::string& path, const Range& local,
                  const std::string& field_names = "") {

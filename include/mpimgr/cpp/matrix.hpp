@@ -314,7 +314,16 @@ class Matrix {
     check(mpimgr_matrix_read_vector(handle(), id(side), path.c_str(), reading.get(), local.data()));
     return local;
   }
-  // Collective set-up. Writes a vector in global order. The suffix chooses the format, and may also be .npy.
+  // Collective set-up. The same for the file's columns, which then lie one after another.
+  Vector read_vectors(Side side, int64_t vectors, const std::string& path,
+                      const ReadOptions& reading = {}) const {
+    Vector local = comm_.together("Matrix::read_vectors", [&] {
+      return Vector(vectors > 0 && vectors <= INT32_MAX ? vectors * length(side) : 0);
+    });
+    check(mpimgr_matrix_read_vectors(handle(), id(side), vectors, path.c_str(), reading.get(), local.data()));
+    return local;
+  }
+  // Collective set-up. Writes a vector in global order. The suffix may also be .npy, .txt, .csv or .tsv.
   void write_vector(Side side, In local, const std::string& path) const {
     detail::agree_on_lengths(comm_.handle(), "Matrix::write_vector", {{"local", local.size(), length(side)}});
     check(mpimgr_matrix_write_vector(handle(), id(side), local.data(), path.c_str()));

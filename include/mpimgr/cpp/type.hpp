@@ -26,6 +26,10 @@
     const auto& [__VA_ARGS__] = mpimgr_object;                                      \
     mpimgr_visit(__VA_ARGS__);                                                      \
   }                                                                                 \
+  template <std::same_as<Struct> MpimgrStruct>                                      \
+  const char* mpimgr_field_names(const MpimgrStruct&) {                             \
+    return #__VA_ARGS__;                                                            \
+  }                                                                                 \
   static_assert(std::is_trivially_copy_constructible_v<Struct>,                     \
                 "mpimgr: " #Struct " cannot be copied as bytes, so it is not flat")
 
@@ -139,7 +143,11 @@ struct Registration<T> {
       const auto object = std::make_unique<T>();
       mpimgr_type made = 0;
       mpimgr_fields(*object, [&](const auto&... fields) { made = register_struct(*object, fields...); });
-      return made;
+      mpimgr_type named = 0;
+      const mpimgr_status status = mpimgr_type_with_field_names(made, mpimgr_field_names(*object), &named);
+      mpimgr_type_free(&made);
+      check(status);
+      return named;
     }();
     return registered;
   }

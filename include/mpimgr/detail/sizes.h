@@ -184,6 +184,17 @@ static inline mpimgr_status mpimgr_detail_matrix_read_vector(mpimgr_matrix* matr
 }
 #define mpimgr_matrix_read_vector mpimgr_detail_matrix_read_vector
 
+static inline mpimgr_status mpimgr_detail_matrix_read_vectors(mpimgr_matrix* matrix, int32_t side, int64_t vectors, const char* path, const mpimgr_read_options* read_options, void* local) {
+  mpimgr_read_options sized_read_options;
+  if (read_options && read_options->size == 0) {
+    sized_read_options = *read_options;
+    sized_read_options.size = sizeof *read_options;
+    read_options = &sized_read_options;
+  }
+  return mpimgr_matrix_read_vectors(matrix, side, vectors, path, read_options, local);
+}
+#define mpimgr_matrix_read_vectors mpimgr_detail_matrix_read_vectors
+
 static inline mpimgr_status mpimgr_detail_assembler_create(mpimgr_comm* comm, int64_t rows, int64_t cols, mpimgr_type value_type, const mpimgr_matrix_options* options, mpimgr_assembler** out) {
   mpimgr_matrix_options sized_options;
   if (options && options->size == 0) {

@@ -7,11 +7,13 @@
 #define MPIMGR_PETSC_ACCELERATE_H
 
 #include <mpimgr/petsc/common.h>
+#include <string.h>
 
 /* What the matrices of one source file share, from the first until PetscFinalize. */
 typedef struct mpimgr_petsc_shared {
   mpimgr_comm* self;
   PetscErrorCodeFn *multiply, *multiply_add; /* PETSc's own, of a MATMPIAIJ. */
+  PetscErrorCode (*retrieve_values)(Mat);    /* PETSc's own, of a MATSEQAIJ. */
 } mpimgr_petsc_shared;
 
 static inline mpimgr_petsc_shared* mpimgr_petsc_get_shared(void) {
@@ -39,6 +41,10 @@ static inline PetscErrorCode mpimgr_petsc_start(MPI_Comm ranks) {
     PetscCall(MatGetOperation(plain, MATOP_MULT, &shared->multiply));
     PetscCall(MatGetOperation(plain, MATOP_MULT_ADD, &shared->multiply_add));
     PetscCall(MatDestroy(&plain));
+    PetscCall(MatCreate(PETSC_COMM_SELF, &plain));
+    PetscCall(MatSetType(plain, MATSEQAIJ));
+    PetscCall(PetscObjectQueryFunction((PetscObject)plain, "MatRetrieveValues_C", &shared->retrieve_values));
+    PetscCall(MatDestroy(&plain));
     MPIMGR_PETSC_CALL(mpimgr_init(PETSC_NULLPTR));
     PetscCall(PetscRegisterFinalize(mpimgr_petsc_stop));
     MPIMGR_PETSC_CALL(mpimgr_comm_self(&shared->self));
@@ -49,12 +55,13 @@ static inline PetscErrorCode mpimgr_petsc_start(MPI_Comm ranks) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A block's copy, and PETSc's counts of changes when that was last renewed. */
+/* A block's copy, and what the block was like when that was last renewed. */
 typedef struct mpimgr_petsc_copy {
   mpimgr_matrix* matrix;
-  PetscObjectState values, pattern;
+  PetscObjectState values; /* PETSc's count of changes. */
   PetscObjectState
       whole; /* Of the MATMPIAIJ, which can write to a block without counting the change there. */
+  uint64_t pattern, sample; /* Hashes of the shape and the indices, and of some of the values. */
   PetscInt entries;
 } mpimgr_petsc_copy;
 
@@ -97,9 +104,59 @@ static inline PetscErrorCode mpimgr_petsc_get_state(Mat matrix, PetscObjectState
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static inline uint64_t mpimgr_petsc_hash(uint64_t hash, uint64_t next) {
+  hash = (hash ^ next) * 0x9e3779b97f4a7c15U;
+  return hash ^ hash >> 32;
+}
+
+/* PETSc's own count of changes to the pattern misses some, such as a transpose in place. */
+static inline uint64_t mpimgr_petsc_hash_pattern(PetscInt rows, PetscInt cols, const PetscInt* offsets,
+                                                 const PetscInt* columns) {
+  uint64_t hash = mpimgr_petsc_hash(mpimgr_petsc_hash(1, (uint64_t)rows), (uint64_t)cols);
+  for (PetscInt row = 0; row < rows; ++row) {
+    uint64_t of_row = mpimgr_petsc_hash(1, (uint64_t)offsets[row + 1]);
+    for (PetscInt k = offsets[row]; k < offsets[row + 1]; ++k)
+      of_row = mpimgr_petsc_hash(of_row, (uint64_t)columns[k]);
+    hash = mpimgr_petsc_hash(hash, of_row);
+  }
+  return hash;
+}
+
+/* A program can write to arrays that it lent to PETSc, which then counts nothing. Reading all values would
+ * cost what the copy gains, so each multiply reads runs of them at 16 places. */
+static inline PetscErrorCode mpimgr_petsc_hash_sample(Mat block, PetscInt entries, uint64_t* hash) {
+  enum { places = 16, run = 8 };
+  const PetscScalar* values = PETSC_NULLPTR;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatSeqAIJGetArrayRead(block, &values));
+  *hash = 0;
+  for (int64_t place = 0; place < places; ++place) {
+    const int64_t first = entries > run ? (entries - run) * place / (places - 1) : 0;
+    uint64_t words[run * sizeof(PetscScalar) / sizeof(uint64_t)] = {0};
+    if (entries > 0)
+      memcpy(words, values + first, (size_t)PetscMin(entries, (PetscInt)run) * sizeof(PetscScalar));
+    for (size_t k = 0; k < sizeof words / sizeof *words; ++k) *hash = mpimgr_petsc_hash(*hash, words[k]);
+  }
+  PetscCall(MatSeqAIJRestoreArrayRead(block, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Before 3.26, MatRetrieveValues counts no change. Returning the values' array counts one. */
+static inline PetscErrorCode mpimgr_petsc_retrieve_values(Mat block) {
+  PetscScalar* values = PETSC_NULLPTR;
+
+  PetscFunctionBeginUser;
+  PetscCall(mpimgr_petsc_get_shared()->retrieve_values(block));
+  PetscCall(MatSeqAIJGetArray(block, &values));
+  PetscCall(MatSeqAIJRestoreArray(block, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* Brings the copy up to date, if it is not. */
 static inline PetscErrorCode mpimgr_petsc_renew(Mat block, mpimgr_petsc_copy* copy) {
-  PetscObjectState state = 0, pattern = 0;
+  PetscObjectState state = 0;
+  uint64_t pattern = 0, sample = 0;
   PetscInt rows = 0, cols = 0;
   const PetscInt *offsets = PETSC_NULLPTR, *columns = PETSC_NULLPTR;
   const PetscScalar* values = PETSC_NULLPTR;
@@ -109,11 +166,16 @@ static inline PetscErrorCode mpimgr_petsc_renew(Mat block, mpimgr_petsc_copy* co
 
   PetscFunctionBeginUser;
   PetscCall(mpimgr_petsc_get_state(block, &state));
-  PetscCall(MatGetNonzeroState(block, &pattern));
-  if (copy->matrix && copy->values == state && copy->pattern == pattern) PetscFunctionReturn(PETSC_SUCCESS);
-
   PetscCall(MatGetLocalSize(block, &rows, &cols));
   PetscCall(MatSeqAIJGetCSRAndMemType(block, &offsets, &columns, PETSC_NULLPTR, PETSC_NULLPTR));
+  PetscCall(mpimgr_petsc_hash_sample(block, offsets[rows], &sample));
+  if (copy->matrix && copy->values == state && copy->sample == sample && copy->entries == offsets[rows])
+    PetscFunctionReturn(PETSC_SUCCESS);
+
+  if (PETSC_VERSION_LT(3, 26, 0))
+    PetscCall(
+        PetscObjectComposeFunction((PetscObject)block, "MatRetrieveValues_C", mpimgr_petsc_retrieve_values));
+  pattern = mpimgr_petsc_hash_pattern(rows, cols, offsets, columns);
   PetscCall(PetscMemzero(&options, sizeof options));
   options.size = sizeof options;
   options.refillable = 1;
@@ -132,6 +194,7 @@ static inline PetscErrorCode mpimgr_petsc_renew(Mat block, mpimgr_petsc_copy* co
   MPIMGR_PETSC_CALL(status);
   copy->values = state;
   copy->pattern = pattern;
+  copy->sample = sample;
   copy->entries = offsets[rows];
   PetscFunctionReturn(PETSC_SUCCESS);
 }

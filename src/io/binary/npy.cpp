@@ -61,7 +61,8 @@ Dtype scalar_dtype(const std::string& path, const std::string_view descr) {
     type.size = !is_string ? number : type.kind == NumberType::Kind::code_point ? 4 : 1;
     const int64_t count = is_string ? number : 1;
     if (number >= 0 && number <= largest_element && (is_string || is_known_size(type))) {
-      return {{{type, 0, count}},
+      return {{},
+              {{type, 0, count}},
               count * type.size,
               count == 1 ? type.name() : text(type.name(), "[", count, "]")};
     }
@@ -69,25 +70,39 @@ Dtype scalar_dtype(const std::string& path, const std::string_view descr) {
   refuse_file(path, "the array's type ", quote(descr), " is not one of numbers, truth values or characters");
 }
 
-// Adds `count` elements of `field` to the end of `whole`.
-void append_field(const std::string& path, Dtype& whole, const Dtype& field, int64_t count) {
-  if (field.size == 0 || count == 0) return;
+// Adds the runs of a field to those of its struct.
+void append_runs(std::vector<Dtype::Run>& runs, const Dtype::Field& field) {
+  const Dtype& type = field.type;
+  const int64_t count = product_of(field.shape);
+  if (type.size == 0 || count == 0 || type.runs.empty()) return;
+  if (type.runs.size() == 1 && type.packed_size() == type.size) {
+    runs.push_back({type.runs[0].type, field.offset, type.runs[0].count * count});
+    return;
+  }
+  for (int64_t k = 0; k < count; ++k) {
+    for (const Dtype::Run& run : type.runs)
+      runs.push_back({run.type, field.offset + k * type.size + run.offset, run.count});
+  }
+}
+
+void require_room_for(const std::string& path, const Dtype& whole, const Dtype& field, int64_t count) {
+  if (field.size == 0) return;
   if (count > (largest_element - whole.size) / field.size) {
     refuse_file(path, "an element of the array is larger than the limit of ", largest_element, " bytes");
   }
-  if (field.runs.size() == 1 && field.packed_size() == field.size) {
-    whole.runs.push_back({field.runs[0].type, whole.size, field.runs[0].count * count});
-  } else if (!field.runs.empty()) {
-    if (std::ssize(whole.runs) + count * std::ssize(field.runs) > most_runs) {
-      refuse_file(path, "an element of the array has more fields than the limit of ", most_runs);
-    }
-    for (int64_t k = 0; k < count; ++k) {
-      for (const Dtype::Run& run : field.runs) {
-        whole.runs.push_back({run.type, whole.size + k * field.size + run.offset, run.count});
-      }
-    }
+  const bool is_one_run = field.runs.size() == 1 && field.packed_size() == field.size;
+  if (!is_one_run && std::ssize(whole.runs) + count * std::ssize(field.runs) > most_runs) {
+    refuse_file(path, "an element of the array has more fields than the limit of ", most_runs);
   }
-  whole.size += count * field.size;
+}
+
+std::string describe_field(const Dtype::Field& field, size_t place) {
+  const std::string quoted = quote(field.name);
+  std::string words = is_given_name(field.name, place) ? text(quoted.substr(1, quoted.size() - 2), ": ") : "";
+  words += field.type.name;
+  for (size_t axis = 0; axis < field.shape.size(); ++axis)
+    words += text(axis == 0 ? "[" : ", ", field.shape[axis]);
+  return field.shape.empty() ? words : words + "]";
 }
 
 // A struct is a list of (name, descr) or (name, descr, shape). Raw bytes without a name are padding.
@@ -103,13 +118,15 @@ Dtype dtype_of(const std::string& path, const Literal& descr) {
     if (!shape) refuse();
     Dtype inner = dtype_of(path, items[1]);
     const int64_t count = product_of(*shape);
-    if (items[0].kind == Literal::Kind::string && items[0].string.empty() &&
-        items[1].string.starts_with("|V")) {
-      inner.runs.clear();
-    } else {
-      whole.name += text(whole.name.empty() ? "" : ", ", inner.name, count == 1 ? "" : text("[", count, "]"));
-    }
-    append_field(path, whole, inner, count);
+    require_room_for(path, whole, inner, count);
+    const int64_t offset = std::exchange(whole.size, whole.size + count * inner.size);
+    // A name that has a title is (title, name).
+    const std::string_view name = (items[0].items.empty() ? items[0] : items[0].items.back()).string;
+    if (name.empty() && items[1].string.starts_with("|V")) continue;
+    whole.fields.push_back({std::string(name), offset, *shape, std::move(inner)});
+    append_runs(whole.runs, whole.fields.back());
+    whole.name +=
+        text(whole.name.empty() ? "" : ", ", describe_field(whole.fields.back(), whole.fields.size() - 1));
   }
   constexpr size_t longest_name = 200;
   whole.name =
@@ -152,6 +169,13 @@ int64_t Dtype::packed_size() const {
   for (const Run& run : runs) bytes += run.count * run.type.size;
   return bytes;
 }
+
+void Dtype::list_runs() {
+  runs.clear();
+  for (const Field& field : fields) append_runs(runs, field);
+}
+
+bool is_given_name(std::string_view name, size_t place) { return name != text("f", place); }
 
 Dtype parse_dtype(const std::string& path, std::string_view descr) {
   return dtype_of(path, parse_literal(descr).value_or(Literal()));

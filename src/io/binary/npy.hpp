@@ -10,7 +10,7 @@ namespace mpimgr::core::io {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
-// An element as the sequence of its scalars; names and nesting are left out.
+// An element, as its fields and as the sequence of its scalars.
 //
 //   [('x', '<f8', (3,)), ('', '|V4'), ('id', '>i4')]   is 3 float64 at 0 and 1 int32 at 28, in 32 bytes
 struct Dtype {
@@ -18,15 +18,29 @@ struct Dtype {
     NumberType type;
     int64_t offset, count;
   };
-  std::vector<Run> runs;
+  struct Field;
+  std::vector<Field> fields;  // Of a struct, without its padding.
+  std::vector<Run> runs;      // In the order of the fields.
   int64_t size = 0;
-  std::string name;  // For messages: "struct{float64[3], int32}".
+  std::string name;  // For messages: "struct{x: float64[3], id: int32}".
 
   // Null unless the element is one number.
   const NumberType* number() const;
   // Without the padding.
   int64_t packed_size() const;
+  // Renews the runs of a struct whose fields have changed their order.
+  void list_runs();
 };
+
+struct Dtype::Field {
+  std::string name;
+  int64_t offset;
+  std::vector<int64_t> shape;
+  Dtype type;
+};
+
+// Whether a field has a name of its own, and not f0, f1 and so on by its place.
+bool is_given_name(std::string_view name, size_t place);
 
 // `descr` is as a header has it, quotes included. MPIMGR_ERR_FORMAT for objects, dates and the like.
 Dtype parse_dtype(const std::string& path, std::string_view descr);

@@ -23,11 +23,12 @@ void NpzArray::expect_indices(const std::vector<int64_t>& shape, IndexRange rang
   expect(header_.shape == shape && numbers_ && (header_.dtype.number()->is_whole() || header_.count == 0),
          "an array of integers with the shape " + tuple_literal(shape));
   range_ = range;
+  used_ = header_.count;
 }
 
 void NpzArray::fetch_indices() {
   constexpr int64_t block = 1 << 13;
-  indices_.resize(std::min(header_.count - fetched_, block));
+  indices_.resize(std::min(used_ - fetched_, block));
   numbers_->read_indices(MPIMGR_INT64, indices_.data(), indices_.size(), range_);
   fetched_ += indices_.size();
   next_ = 0;

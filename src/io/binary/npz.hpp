@@ -20,6 +20,9 @@ class NpzArray {
   // The same, for whole numbers of that shape. next_index() then refuses those outside the range.
   void expect_indices(const std::vector<int64_t>& shape, IndexRange range);
 
+  // Leaves the indices past that many unread, and so unchecked.
+  void use_only(int64_t count) { used_ = count; }
+
   int64_t next_index() {
     if (next_ == indices_.size()) fetch_indices();
     return indices_[next_++];
@@ -41,7 +44,7 @@ class NpzArray {
   std::optional<NumberReader> numbers_;
   IndexRange range_{};
   Buffer<int64_t> indices_;
-  int64_t next_ = 0, fetched_ = 0;
+  int64_t next_ = 0, fetched_ = 0, used_ = 0;
 };
 
 class Npz {

@@ -17,7 +17,13 @@ class CompressedPositions final : public NpzPositions {
     indices_->expect_indices({count}, {0, line_length - 1});
     if (const int64_t first = starts_->next_index(); first != 0)
       refuse_file(path_, "indptr[0] is ", first, "; expected 0");
+    const auto ends = npz.open("indptr");
+    ends->expect_indices({lines + 1}, {0, count});
+    for (int64_t line = 0; line <= lines; ++line) used_ = std::max(used_, ends->next_index());
+    indices_->use_only(used_);
   }
+
+  int64_t spare() const override { return count_ - used_; }
 
   Position next() override {
     while (passed_ == line_end_) next_line();
@@ -34,8 +40,7 @@ class CompressedPositions final : public NpzPositions {
 
  private:
   void next_line() {
-    if (++line_ == lines_)
-      refuse_file(path_, "indptr ends at ", line_end_, ", but there are ", count_, " indices");
+    ++line_;
     const int64_t start = std::exchange(line_end_, starts_->next_index());
     if (line_end_ < start)
       refuse_file(path_, "indptr[", line_ + 1, "] is ", line_end_, ", which is less than the ", start,
@@ -44,7 +49,7 @@ class CompressedPositions final : public NpzPositions {
 
   const std::string& path_;
   std::unique_ptr<NpzArray> starts_, indices_;
-  int64_t lines_, count_, line_ = -1, line_end_ = 0, passed_ = 0;
+  int64_t lines_, count_, used_ = 0, line_ = -1, line_end_ = 0, passed_ = 0;
   bool by_columns_;
 };
 
@@ -63,10 +68,13 @@ class BlockPositions final : public NpzPositions {
     start_walk();
   }
 
+  int64_t spare() const override { return by_cells_ ? 0 : walk_->spare() * height_ * width_; }
+
   Position next() override {
     const int64_t element = passed_++;
     const int64_t cell = by_cells_ ? element / blocks_ : element % (height_ * width_);
     if (by_cells_ && cell > 0 && element % blocks_ == 0) start_walk();
+    if (by_cells_ && element % blocks_ >= blocks_ - walk_->spare()) return {-1, 0};
     if (by_cells_ || cell == 0) block_ = walk_->next();
     const Position within =
         by_cells_ ? Position{cell % height_, cell / height_} : Position{cell / width_, cell % width_};

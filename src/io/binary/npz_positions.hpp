@@ -11,8 +11,9 @@ class NpzPositions {
   using Position = EntryStore::Position;
 
   virtual ~NpzPositions() = default;
-  // Of the next element, in the order that they are stored. Only `dia` has some that lie outside the matrix,
-  // whose row is -1.
+  // How many elements at the end of `data` are spare room, which SciPy ignores.
+  virtual int64_t spare() const { return 0; }
+  // Of the next element, in the order that they are stored. One that is not in the matrix has the row -1.
   virtual Position next() = 0;
   // After the last element: checks what is left of the indices, and their checksums.
   virtual void finish() = 0;

@@ -40,10 +40,10 @@ void SparseNpz::read_headers() {
   describe_values(info_, *data_->header().dtype.number());
   info_.format = Format::npz;
   info_.file_size = PlainFile(npz_.path()).size();
-  info_.entries = data_->header().count;
   // SciPy stores an array of one axis as one row.
   positions_ = info_.vector ? open_positions(npz_, format_, 1, info_.rows, *data_)
                             : open_positions(npz_, format_, info_.rows, info_.cols, *data_);
+  info_.entries = data_->header().count - positions_->spare();
 }
 
 void SparseNpz::read_batch(Batch& batch, mpimgr_type value_type) {

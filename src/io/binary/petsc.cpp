@@ -1,6 +1,9 @@
 #include "io/binary/petsc.hpp"
 
+#include <unistd.h>
+
 #include <array>
+#include <cerrno>
 #include <numeric>
 
 #include "io/binary/petsc_scalars.hpp"
@@ -21,9 +24,8 @@ int64_t big_endian(std::string_view bytes) {
   return static_cast<int64_t>(number);
 }
 
-// What to do about a type that is likely but not certain. A guess serves to describe a file, never to read
-// it.
-enum class Doubt { refused, guessed };
+// Describing a file refuses no type for being in doubt.
+enum class Purpose { reading, describing };
 
 // Stands at one object of a file, and moves to the next.
 class PetscObjects {
@@ -47,16 +49,18 @@ class PetscObjects {
     const bool has_values = class_id() != petsc_index_set_id && layout.info.entries > 0;
     const int64_t size = has_values ? size_before_next(layout) : index_.size;
     if (size == 0 || !next_follows(layout, size)) return false;
+    if (has_values && size != earlier_size_) first_values_ = {layout.values_at, layout.info.entries};
     if (has_values) earlier_size_ = size;
     at_ = layout.values_at + layout.info.entries * size;
     ++number_;
     return true;
   }
 
-  RowLayout layout(mpimgr_type named, Doubt doubt = Doubt::refused) const {
+  RowLayout layout(const ReadOptions& options, Purpose purpose = Purpose::reading) const {
     if (class_id() == petsc_index_set_id) refuse("it is an index set; expected a matrix or a vector");
     RowLayout layout = read_sizes();
-    layout.value = named != 0 ? confirm_type(layout, petsc_scalar_type(named)) : deduce_type(layout, doubt);
+    layout.value = options.file_type != 0 ? confirm_type(layout, petsc_scalar_type(options.file_type))
+                                          : deduce_type(layout, options.value_type, purpose);
     describe_values(layout.info, layout.value);
     return layout;
   }
@@ -110,6 +114,7 @@ class PetscObjects {
     layout.values_at = pass_integers(at_, matrix ? 4 : 2, "header fields");
     info.format = Format::petsc;
     info.file_size = file_.size();
+    info.object = number_;
     info.vector = !matrix;
     info.rows = integer_at(at_ + index_.size);
     info.cols = matrix ? integer_at(at_ + 2 * index_.size) : 1;
@@ -162,26 +167,53 @@ class PetscObjects {
            " bytes each", advice);
   }
 
-  // The two types are equally wide.
-  NumberType usual_unless_unlikely(const RowLayout& layout, mpimgr_type usual, mpimgr_type other,
-                                   Doubt doubt) const {
-    const NumberType assumed = petsc_scalar_type(usual), rival = petsc_scalar_type(other);
-    if (!looks_like_other_scalar(file_, layout.values_at, layout.info.entries, assumed.size)) return assumed;
-    if (doubt == Doubt::guessed) return rival;
-    refuse("its values look like ", rival.name(), " rather than the usual ", assumed.name(),
+  // The objects of a file have one type, so the first is evidence for the later ones.
+  ScalarEvidence weigh_values(const RowLayout& layout, int64_t size) const {
+    const std::array values{ValueRun{layout.values_at, layout.info.entries},
+                            size == earlier_size_ ? first_values_ : ValueRun{}};
+    return weigh_scalars(file_, values, size);
+  }
+
+  [[noreturn]] void refuse_doubt(ScalarEvidence evidence, NumberType usual, NumberType other) const {
+    const bool leans = evidence == ScalarEvidence::other;
+    refuse(leans ? "its values look like " : "its values are ordinary numbers both as ", other.name(),
+           leans ? " rather than the usual " : " and as ", usual.name(),
            ", and the file does not say which they are; ", how_to_name);
+  }
+
+  // Where both readings are ordinary, the type that the file is read as decides, if it names one of them.
+  NumberType float64_or_complex64(const RowLayout& layout, mpimgr_type asked, Purpose purpose) const {
+    using enum ScalarEvidence;
+    const NumberType real = petsc_scalar_type(MPIMGR_FLOAT64), complex = petsc_scalar_type(MPIMGR_COMPLEX64);
+    const ScalarEvidence evidence = weigh_values(layout, real.size);
+    const bool asks_real = asked == MPIMGR_FLOAT64 || asked == MPIMGR_FLOAT32;
+    if (evidence == usual || (evidence == either && asks_real) ||
+        (evidence == either_real && asked != MPIMGR_COMPLEX64))
+      return real;
+    if (purpose == Purpose::describing) return petsc_scalar_type(MPIMGR_COMPLEX128);
+    if (asked == MPIMGR_COMPLEX64 && evidence != either_real) return complex;
+    refuse_doubt(evidence, real, complex);
+  }
+
+  NumberType complex128_or_float128(const RowLayout& layout, Purpose purpose) const {
+    const NumberType complex = petsc_scalar_type(MPIMGR_COMPLEX128),
+                     real = petsc_scalar_type(MPIMGR_LONG_DOUBLE);
+    const ScalarEvidence evidence = weigh_values(layout, complex.size);
+    if (evidence == ScalarEvidence::usual || purpose == Purpose::describing) return complex;
+    refuse_doubt(evidence, complex, real);
   }
 
   // A file that was cut off can end just where narrower values would. So its end is trusted only for values
   // as wide as an earlier object's, or as PETSc's default.
-  NumberType deduce_type(const RowLayout& layout, Doubt doubt) const {
+  NumberType deduce_type(const RowLayout& layout, mpimgr_type asked, Purpose purpose) const {
     const int64_t usual = earlier_size_ != 0 ? earlier_size_ : 8;
     int64_t size = layout.info.entries == 0 ? usual : size_before_next(layout);
-    if (size == 0) size = size_before_end(layout, doubt == Doubt::guessed && earlier_size_ == 0 ? 4 : usual);
+    if (size == 0)
+      size = size_before_end(layout, purpose == Purpose::describing && earlier_size_ == 0 ? 4 : usual);
     switch (size) {
       case 4: return petsc_scalar_type(MPIMGR_FLOAT32);
-      case 8: return usual_unless_unlikely(layout, MPIMGR_FLOAT64, MPIMGR_COMPLEX64, doubt);
-      case 16: return usual_unless_unlikely(layout, MPIMGR_COMPLEX128, MPIMGR_LONG_DOUBLE, doubt);
+      case 8: return float64_or_complex64(layout, asked, purpose);
+      case 16: return complex128_or_float128(layout, purpose);
       case 32: return petsc_scalar_type(MPIMGR_COMPLEX_LONG_DOUBLE);
       default: break;
     }
@@ -207,6 +239,7 @@ class PetscObjects {
   int64_t at_ = 0;
   int32_t number_ = 1;
   int64_t earlier_size_ = 0;  // Of a value of the last object that had any.
+  ValueRun first_values_;     // Of the first object with values of that size.
 };
 
 // The object's number, as mpimgr_read_options describes it. A vector that follows the matrix comes before any
@@ -225,10 +258,10 @@ int32_t choose_object(const std::string& path, const ReadOptions& options) {
   return std::max(first_vector, 1);
 }
 
-void move_to(PetscObjects& objects, int32_t number, mpimgr_type named) {
+void move_to(PetscObjects& objects, int32_t number, const ReadOptions& options) {
   while (objects.number() < number) {
     if (objects.advance()) continue;
-    objects.layout(named);  // Tells of any damage.
+    objects.layout(options);  // Tells of any damage.
     objects.refuse("it is the file's last, but object ", number, " was asked for");
   }
 }
@@ -257,17 +290,23 @@ NumberType petsc_scalar_type(mpimgr_type file_type) {
 
 RowLayout petsc_layout(const std::string& path, const ReadOptions& options) {
   PetscObjects objects(path);
-  move_to(objects, choose_object(path, options), options.file_type);
-  return objects.layout(options.file_type);
+  move_to(objects, choose_object(path, options), options);
+  return objects.layout(options);
 }
 
 FileInfo petsc_info(const std::string& path, const ReadOptions& options) {
   PetscObjects objects(path);
-  move_to(objects, choose_object(path, options), options.file_type);
-  FileInfo info = objects.layout(options.file_type, Doubt::guessed).info;
+  move_to(objects, choose_object(path, options), options);
+  FileInfo info = objects.layout(options, Purpose::describing).info;
   // One that is cut off counts too, so that it is refused when it is read instead of being overlooked.
   while (objects.advance()) info.vectors += objects.class_id() == petsc_vector_id ? 1 : 0;
   return info;
+}
+
+void remove_petsc_options(const std::string& path) {
+  const std::string options = path + ".info";
+  if (unlink(options.c_str()) != 0 && errno != ENOENT && errno != ENAMETOOLONG)
+    fail_with_errno(options, "remove PETSc's options for the file that was replaced");
 }
 
 }  // namespace mpimgr::core::io

@@ -24,7 +24,11 @@ NumberType petsc_scalar_type(mpimgr_type file_type);
 
 // Of the object that the options choose.
 RowLayout petsc_layout(const std::string& path, const ReadOptions& options);
-// The same, with the vectors that follow it counted. Where the type is in doubt, it gives the likelier one.
+// The same, with the vectors that follow it counted. Where the type is in doubt, it gives a complex one of
+// double precision, in which a read is refused until the type is named.
 FileInfo petsc_info(const std::string& path, const ReadOptions& options);
+
+// PETSc keeps options for loading a file, such as its block size, in PATH.info. They do not suit a new file.
+void remove_petsc_options(const std::string& path);
 
 }  // namespace mpimgr::core::io

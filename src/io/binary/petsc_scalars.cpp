@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace mpimgr::core::io {
@@ -13,10 +14,12 @@ struct ScalarHalves {
 };
 
 template <class Real>
-Buffer<ScalarHalves<Real>> sample_halves(const PlainFile& file, int64_t offset, int64_t count) {
+Buffer<ScalarHalves<Real>> sample_halves(const PlainFile& file, std::span<const ValueRun> runs) {
   constexpr int64_t most = 8192;
-  Buffer<ScalarHalves<Real>> sample(std::min(count, most));
-  file.read_at(offset, sample.data(), sample.bytes());
+  Buffer<ScalarHalves<Real>> sample;
+  for (const auto [offset, count] : runs)
+    file.read_at(offset, sample.extend(std::min(count, most)),
+                 std::min(count, most) * sizeof(ScalarHalves<Real>));
   swap_if_foreign({NumberType::Kind::real, sizeof(Real), std::endian::big},
                   reinterpret_cast<std::byte*>(sample.data()), 2 * sample.size());
   return sample;
@@ -57,6 +60,41 @@ bool looks_like_complex64(std::span<const ScalarHalves<float>> sample) {
          std::min(firsts.size(), everyday.size()) >= convincing + cost_of_an_odd_one * odd.size();
 }
 
+// Whether each value is 0, or has parts of an everyday size that a float can add up. The end of a double's
+// fraction does that 2 times in 10.
+bool is_ordinary_complex64(std::span<const ScalarHalves<float>> sample) {
+  return std::ranges::all_of(sample, [](ScalarHalves<float> value) {
+    const double real = std::abs(value.first), imaginary = std::abs(value.second);
+    return imaginary == 0 || (real == 0 ? has_size_between(imaginary, 0x1p-48, 0x1p48)
+                                        : has_size_between(imaginary, real * 0x1p-20, real * 0x1p20));
+  });
+}
+
+// Whether two doubles differ by a power of 2 and are not round, as those of a scaled stencil do. As complex
+// numbers they would have the same imaginary part, and real parts that agree in their last 20 bits alone.
+bool has_scaled_doubles(std::span<const ScalarHalves<float>> sample) {
+  constexpr int fraction_bits = 52;
+  std::map<std::uint64_t, std::uint64_t> exponent_by_fraction;
+  return std::ranges::any_of(sample, [&](ScalarHalves<float> value) {
+    const std::uint64_t high = std::bit_cast<std::uint32_t>(value.first) & INT32_MAX;
+    const std::uint64_t bits = high << 32 | std::bit_cast<std::uint32_t>(value.second);
+    const std::uint64_t exponent = bits >> fraction_bits, fraction = bits ^ (exponent << fraction_bits);
+    // Floats that differ by a power of 2 have exponents that are a multiple of 8 apart as doubles.
+    return high << 48 != 0 && value.second != 0 &&
+           (exponent_by_fraction.try_emplace(fraction, exponent).first->second - exponent) % 8 != 0;
+  });
+}
+
+ScalarEvidence weigh_complex64(std::span<const ScalarHalves<float>> sample) {
+  if (looks_like_complex64(sample)) return ScalarEvidence::other;
+  if (!is_ordinary_complex64(sample) || has_scaled_doubles(sample)) return ScalarEvidence::usual;
+  const auto any = [&](float ScalarHalves<float>::* half) {
+    return std::ranges::any_of(sample, [](float part) { return part != 0; }, half);
+  };
+  if (any(&ScalarHalves<float>::second)) return ScalarEvidence::either;
+  return any(&ScalarHalves<float>::first) ? ScalarEvidence::either_real : ScalarEvidence::usual;
+}
+
 // A float128 has a wider exponent than a double, so its first half reads as a real part near 2, whatever its
 // own size: 1 reads as 1.9375. Its second half reads as an imaginary part of any size, or as 0 if the value
 // is round.
@@ -74,9 +112,10 @@ bool looks_like_float128(std::span<const ScalarHalves<double>> sample) {
 
 }  // namespace
 
-bool looks_like_other_scalar(const PlainFile& file, int64_t offset, int64_t count, int64_t size) {
-  return size == sizeof(double) ? looks_like_complex64(sample_halves<float>(file, offset, count))
-                                : looks_like_float128(sample_halves<double>(file, offset, count));
+ScalarEvidence weigh_scalars(const PlainFile& file, std::span<const ValueRun> runs, int64_t size) {
+  if (size == sizeof(double)) return weigh_complex64(sample_halves<float>(file, runs));
+  return looks_like_float128(sample_halves<double>(file, runs)) ? ScalarEvidence::other
+                                                                : ScalarEvidence::usual;
 }
 
 }  // namespace mpimgr::core::io

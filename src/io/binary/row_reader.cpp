@@ -33,6 +33,7 @@ void describe_values(FileInfo& info, NumberType value) {
   } else if (value.kind != NumberType::Kind::real) {
     info.field = Field::integer;
   }
+  info.boolean = value.kind == NumberType::Kind::boolean;
   info.single = info.field != Field::integer && value.part_size() == sizeof(float);
 }
 
@@ -64,10 +65,8 @@ void RowReader::start() {
   });
   team_.broadcast(layout_);
   info_ = layout_.info;
-  team_.together([&] {
-    PlainFile(path_).require_size(info_.file_size, team_.rank());
-    require_fit(1, 1);
-  });
+  team_.together([&] { require_fit(1, 1); });
+  require_one_file();
 }
 
 // The first entry of each of this process's rows, and of the row after them, counted over the whole file.
@@ -136,7 +135,7 @@ void RowReader::in_pieces(int64_t count, FunctionRef<void(int64_t, int64_t)> rea
     const auto bytes =
         static_cast<int64_t>(__int128{info_.file_size} * all / std::max<int64_t>(info_.entries, 1));
     team_.together([&] { options_.progress.report(bytes, info_.file_size, all == info_.entries); });
-    if (all == info_.entries) return;
+    if (all == info_.entries) return require_unchanged();
   }
 }
 

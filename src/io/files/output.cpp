@@ -115,9 +115,16 @@ void OutputFile::commit() {
   // A network file system may report a full disk only now.
   if (fsync(file_.get()) != 0) fail_with_errno(path_, "write");
   if (draft_.empty()) name_draft();
+  // A folder that may be written but not listed cannot be opened, and so not synced.
+  Descriptor folder;
+  if (!folder.open(folder_of(target_), O_RDONLY | O_DIRECTORY) && errno != EACCES)
+    fail_with_errno(path_, "write");
   if (!file_.close() || std::rename(draft_.c_str(), target_.c_str()) != 0) fail_with_errno(path_, "write");
   draft_.clear();
   removal_.reset();
+  // The new name survives a power cut only once its folder is on the disk. Some file systems sync no folders.
+  if (folder.get() >= 0 && fsync(folder.get()) != 0 && errno != EINVAL && errno != ENOTSUP)
+    fail_with_errno(path_, "sync the folder of the file that was written");
 }
 
 }  // namespace mpimgr::core::io

@@ -22,7 +22,11 @@ PlainFile::PlainFile(std::string path, int64_t offset, std::string_view forms)
          S_ISDIR(status.st_mode) ? "a folder (directory)" : "a pipe or a device",
          "; the forms that are read are ", forms);
   }
-  size_ = status.st_size;
+  const auto nanoseconds = [](const timespec& time) {
+    return static_cast<int64_t>(time.tv_sec * std::uint64_t{1'000'000'000} + time.tv_nsec);
+  };
+  identity_ = {status.st_size, static_cast<int64_t>(status.st_ino), nanoseconds(status.st_mtim),
+               nanoseconds(status.st_ctim)};
 }
 
 int64_t PlainFile::read_up_to(int64_t offset, std::span<char> into) const {
@@ -50,9 +54,15 @@ void PlainFile::read_at(int64_t offset, void* into, int64_t bytes) const {
 }
 
 void PlainFile::require_size(int64_t size, int32_t rank) const {
-  if (size_ == size) return;
-  fail(MPIMGR_ERR_IO, path_, ": the file has ", size_, " bytes on rank ", rank, " but had ", size,
+  if (identity_.size == size) return;
+  fail(MPIMGR_ERR_IO, path_, ": the file has ", identity_.size, " bytes on rank ", rank, " but had ", size,
        " on rank 0; it is changing, or the ranks see different files");
+}
+
+void PlainFile::require_unchanged() const {
+  const FileIdentity now = PlainFile(path_).identity();
+  if (now.inode != identity_.inode || now.size != identity_.size)
+    fail(MPIMGR_ERR_IO, path_, ": the file changed while it was read");
 }
 
 std::string quote(std::string_view text, size_t longest) {

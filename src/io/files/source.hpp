@@ -26,8 +26,14 @@ class Source {
 
 // For the message about a file that is none of them.
 inline constexpr std::string_view readable_forms =
-    "Matrix Market (plain, .gz, .bz2, .xz or SuiteSparse's .tar.gz), PETSc binary, SciPy's .npz and NumPy's "
-    ".npy";
+    "Matrix Market (plain, .gz, .bz2, .xz or SuiteSparse's .tar.gz), plain tables of numbers, PETSc binary, "
+    "SciPy's .npz and NumPy's .npy";
+
+// What all who open one file agree on, also over a network.
+struct FileIdentity {
+  int64_t size = 0, inode = 0, written = 0, changed = 0;
+  bool operator==(const FileIdentity&) const = default;
+};
 
 // A regular file.
 class PlainFile final : public Source {
@@ -36,7 +42,7 @@ class PlainFile final : public Source {
   explicit PlainFile(std::string path, int64_t offset = 0, std::string_view forms = readable_forms);
 
   int64_t read(std::span<char> into) override;
-  int64_t size() const override { return size_; }
+  int64_t size() const override { return identity_.size; }
   int64_t position() const override { return position_; }
   bool is_stream() const override { return false; }
 
@@ -44,8 +50,11 @@ class PlainFile final : public Source {
   void read_at(int64_t offset, void* into, int64_t bytes) const;
   // MPIMGR_ERR_IO unless the file has the size that rank 0 saw.
   void require_size(int64_t size, int32_t rank) const;
+  // MPIMGR_ERR_IO if another file has taken the path since this one was opened, or its size has changed.
+  void require_unchanged() const;
 
   const std::string& path() const { return path_; }
+  const FileIdentity& identity() const { return identity_; }
   const Descriptor& descriptor() const { return file_; }
 
  private:
@@ -53,7 +62,8 @@ class PlainFile final : public Source {
 
   std::string path_;
   Descriptor file_;
-  int64_t size_ = 0, position_;
+  FileIdentity identity_;
+  int64_t position_;
 };
 
 // The start of some text from a file, in quotes and safe to print.

@@ -7,6 +7,7 @@
 #include <archive_entry.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <exception>
 
@@ -24,38 +25,67 @@ void read_to_end(Source& source) {
   while (source.read(ignored) > 0) continue;
 }
 
-// zlib verifies gzip's checksum, which libarchive does not. It passes any other file through as it is.
+// zlib verifies gzip's checksum, which libarchive does not. Any other content passes through as it is.
 class Gzip final : public Source {
  public:
-  explicit Gzip(const std::string& path) : file_(path) {
-    Descriptor own;
-    if (!own.duplicate(file_.descriptor().get())) fail_with_errno(path, "read");
-    stream_.reset(gzdopen(own.get(), "rb"));
-    if (!stream_) throw std::bad_alloc();
-    own.release();
-    gzbuffer(stream_.get(), unpack_block);
+  Gzip(std::string path, std::unique_ptr<Source> outer)
+      : path_(std::move(path)), outer_(std::move(outer)), input_(unpack_block), wrapped_(at_member()) {
+    constexpr int gzip_only = 16 + MAX_WBITS;
+    if (wrapped_ && inflateInit2(&stream_, gzip_only) != Z_OK) throw std::bad_alloc();
   }
+  Gzip(const Gzip&) = delete;
+  ~Gzip() override { inflateEnd(&stream_); }
 
-  int64_t read(std::span<char> into) override {
-    const size_t count = gzfread(into.data(), 1, into.size(), stream_.get());
-    int status = Z_OK;
-    const std::string_view message = gzerror(stream_.get(), &status);
-    if (status == Z_MEM_ERROR) throw std::bad_alloc();
-    if (status == Z_ERRNO) fail_with_errno(file_.path(), "read");
-    // The message starts with "<fd:N>: ".
-    if (status != Z_OK) refuse_damaged(file_.path(), message.substr(message.find(' ') + 1));
-    return static_cast<int64_t>(count);
-  }
-  int64_t size() const override { return file_.size(); }
-  int64_t position() const override { return gzoffset(stream_.get()); }
-  bool is_stream() const override { return gzdirect(stream_.get()) == 0; }
+  int64_t read(std::span<char> into) override { return wrapped_ ? inflate_into(into) : pass_on(into); }
+  int64_t size() const override { return outer_->size(); }
+  int64_t position() const override { return outer_->position(); }
+  bool is_stream() const override { return wrapped_ || outer_->is_stream(); }
   void verify() override {
-    if (is_stream()) read_to_end(*this);
+    if (wrapped_) read_to_end(*this);
+    outer_->verify();
   }
+  bool is_wrapped() const { return wrapped_; }
 
  private:
-  PlainFile file_;
-  std::unique_ptr<gzFile_s, decltype(&gzclose)> stream_{nullptr, gzclose};
+  // Whether that many bytes are at hand, after fetching more if need be.
+  bool has_input(size_t bytes) {
+    if (stream_.avail_in >= bytes) return true;
+    std::copy_n(stream_.next_in, stream_.avail_in, input_.begin());
+    stream_.next_in = reinterpret_cast<Bytef*>(input_.data());
+    stream_.avail_in += outer_->read(std::span(input_).subspan(stream_.avail_in));
+    return stream_.avail_in >= bytes;
+  }
+  bool at_member() { return has_input(2) && stream_.next_in[0] == 0x1f && stream_.next_in[1] == 0x8b; }
+
+  int64_t pass_on(std::span<char> into) {
+    const size_t held = std::min<size_t>(stream_.avail_in, into.size());
+    std::copy_n(std::exchange(stream_.next_in, stream_.next_in + held), held, into.begin());
+    stream_.avail_in -= held;
+    return static_cast<int64_t>(held) + outer_->read(into.subspan(held));
+  }
+
+  // Members may follow each other. Anything else after one is ignored, as gzip ignores it.
+  int64_t inflate_into(std::span<char> into) {
+    size_t done = 0;
+    while (done < into.size() && !ended_) {
+      if (!has_input(1)) refuse_damaged(path_, "unexpected end of file");
+      stream_.next_out = reinterpret_cast<Bytef*>(into.data() + done);
+      stream_.avail_out = std::min<size_t>(into.size() - done, INT32_MAX);
+      const int status = inflate(&stream_, Z_NO_FLUSH);
+      done = reinterpret_cast<char*>(stream_.next_out) - into.data();
+      if (status == Z_MEM_ERROR) throw std::bad_alloc();
+      if (status != Z_OK && status != Z_STREAM_END)
+        refuse_damaged(path_, stream_.msg != nullptr ? stream_.msg : "invalid data");
+      if (status == Z_STREAM_END) ended_ = !at_member() || inflateReset(&stream_) != Z_OK;
+    }
+    return static_cast<int64_t>(done);
+  }
+
+  std::string path_;
+  std::unique_ptr<Source> outer_;
+  std::vector<char> input_;
+  z_stream stream_{};
+  bool wrapped_, ended_ = false;
 };
 
 // A reader of libarchive's, whose failures are exceptions. A failure repeats if the reader is used again.
@@ -149,8 +179,6 @@ class Unwrapped final : public Source {
     if (wrapping == Wrapping::tar) {
       archive_read_support_format_tar(reader_.get());
     } else {
-      archive_read_support_filter_gzip(
-          reader_.get());  // Inside another compression, as some servers send it.
       archive_read_support_filter_bzip2(reader_.get());
       archive_read_support_filter_xz(reader_.get());
     }
@@ -176,12 +204,12 @@ class Unwrapped final : public Source {
     if (is_wrapped()) read_to_end(*this);
     outer_->verify();
   }
+  bool is_wrapped() const { return is_tar() || archive_filter_count(reader_.get()) > 1; }
 
  private:
   bool is_tar() const {
     return (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
   }
-  bool is_wrapped() const { return is_tar() || archive_filter_count(reader_.get()) > 1; }
 
   std::unique_ptr<Source> outer_;
   ArchiveReader reader_;
@@ -210,9 +238,18 @@ class Zip final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_text(const std::string& path) {
-  auto unpacked =
-      std::make_unique<Unwrapped>(path, std::make_unique<Gzip>(path), Unwrapped::Wrapping::compression);
-  return std::make_unique<Unwrapped>(path, std::move(unpacked), Unwrapped::Wrapping::tar);
+  // Some servers compress a compressed file again.
+  constexpr int most_layers = 8;
+  std::unique_ptr<Source> source = std::make_unique<PlainFile>(path);
+  for (int layer = 0; layer < most_layers; ++layer) {
+    auto gzip = std::make_unique<Gzip>(path, std::move(source));
+    const bool was_gzip = gzip->is_wrapped();
+    auto other = std::make_unique<Unwrapped>(path, std::move(gzip), Unwrapped::Wrapping::compression);
+    const bool was_compressed = was_gzip || other->is_wrapped();
+    source = std::move(other);
+    if (!was_compressed) break;
+  }
+  return std::make_unique<Unwrapped>(path, std::move(source), Unwrapped::Wrapping::tar);
 }
 
 std::vector<ZipMember> list_zip(const std::string& path) {

@@ -9,6 +9,9 @@
 
 namespace mpimgr::core::io {
 
+// The byte-order mark, which some programs put before a text.
+inline constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_separator(char c) { return c == ' ' || c == '\t' || c == '\r' || c == ',' || c == ';'; }
 constexpr bool ends_field(char c) { return c == '\n' || is_separator(c); }

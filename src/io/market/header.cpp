@@ -68,13 +68,12 @@ bool is_banner(std::string_view line, std::vector<std::string_view>& words) {
 // A comment above the banner may start with the same word, so a faulty banner counts only if no good one
 // follows.
 void find_banner(const std::string& path, Lines& lines, Header& header) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   std::string start = "is empty", problem;
   int64_t problem_line = 0;
   std::vector<std::string_view> words;
   for (std::string_view line; header.lines < banner_within && lines.get(line);) {
     if (++header.lines == 1) {
-      if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+      if (line.starts_with(utf8_mark)) line.remove_prefix(utf8_mark.size());
       start = "starts with " + quote(line);
     }
     if (classify(line) == LineKind::too_long) break;
@@ -87,7 +86,7 @@ void find_banner(const std::string& path, Lines& lines, Header& header) {
     problem_line = header.lines;
   }
   if (problem_line != 0) fail_at_line(path, problem_line, problem);
-  refuse_file(path, "not a Matrix Market file: expected a banner such as ", example, " in the first ",
+  refuse_file(path, "expected a banner such as ", example, " or a line of numbers in the first ",
               banner_within, " lines of ASCII or UTF-8 text, but the file ", start,
               "; the forms that are read are ", readable_forms,
               MPIMGR_HAVE_ARCHIVE ? "" : " (this build has no libarchive, so it reads no compressed files)");
@@ -147,6 +146,15 @@ void parse_sizes(const std::string& path, std::string_view line, Header& header)
 }
 
 }  // namespace
+
+bool has_banner(Lines lines) {
+  std::vector<std::string_view> words;
+  std::string_view line;
+  for (int64_t passed = 0; passed < banner_within && lines.get(line); ++passed) {
+    if (is_banner(line.substr(line.starts_with(utf8_mark) ? utf8_mark.size() : 0), words)) return true;
+  }
+  return false;
+}
 
 Header read_header(const std::string& path, Lines& lines) {
   Header header;

@@ -18,6 +18,9 @@ struct Header : FileInfo {
   int numbers() const { return field == Field::pattern ? 0 : field == Field::complex ? 2 : 1; }
 };
 
+// Whether one of the first lines starts as a banner does.
+bool has_banner(Lines lines);
+
 // Leaves `lines` at the first line after the size line.
 Header read_header(const std::string& path, Lines& lines);
 

@@ -1,6 +1,7 @@
 #include "io/market/printer.hpp"
 
 #include <charconv>
+#include <cmath>
 
 #include "base/scalar.hpp"
 #include "base/threads.hpp"
@@ -14,6 +15,22 @@ constexpr int64_t longest_field = 25;  // "-2.2250738585072014e-308" and a separ
 template <class T>
 char* put(char* out, T number, char separator) {
   out = std::to_chars(out, out + longest_field, number).ptr;
+  *out = separator;
+  return out + 1;
+}
+
+// A complex value is 1.5+2j, as numpy.loadtxt reads it. Beside a comma a whole number gets a point, since 1,5
+// could be one number.
+template <class V>
+char* put_in_table(char* out, V value, bool beside_comma, char separator) {
+  if constexpr (is_complex<V>) {
+    out = put(out, value.real(), '+');
+    out = put(std::signbit(value.imag()) ? out - 1 : out, value.imag(), 'j');
+  } else {
+    const char* start = std::exchange(out, put(out, value, separator) - 1);
+    if (beside_comma && std::string_view(start, out).find_first_of(".en") == std::string_view::npos)
+      out = std::copy_n(".0", 2, out);
+  }
   *out = separator;
   return out + 1;
 }
@@ -37,8 +54,12 @@ std::string header_text(Printer::Form form, int64_t rows, int64_t cols, int64_t 
 
 }  // namespace
 
-Printer::Printer(const Csr& csr, int64_t first_row, Form form)
-    : csr_(csr), first_row_(first_row), form_(form), pieces_(threads_for(csr.entries(), piece_entries)) {}
+Printer::Printer(const Csr& csr, int64_t first_row, Form form, char separator)
+    : csr_(csr),
+      first_row_(first_row),
+      form_(form),
+      separator_(separator),
+      pieces_(threads_for(csr.entries(), piece_entries)) {}
 
 template <class V>
 void Printer::print(int64_t first, int64_t last, Buffer<char>& out) const {
@@ -52,7 +73,10 @@ void Printer::print(int64_t first, int64_t last, Buffer<char>& out) const {
       at = put(at, csr_.column(entry) + 1, ' ');
     }
     const V value = csr_.values<V>()[entry];
-    if constexpr (is_complex<V>) {
+    if (form_ == Form::table) {
+      at = put_in_table(at, value, separator_ == ',' && csr_.cols() > 1,
+                        (entry + 1) % csr_.cols() == 0 ? '\n' : separator_);
+    } else if constexpr (is_complex<V>) {
       at = put(put(at, value.real(), ' '), value.imag(), '\n');
     } else {
       at = put(at, value, '\n');
@@ -89,6 +113,14 @@ Section text_section(const Csr& local, const RowsPlace& place, Printer::Form for
 Section array_text_section(const Csr& column, int64_t rows, int64_t cols) {
   Section section = text_section(column, {rows, rows, 0, 0}, Printer::Form::array);
   section.header = header_text(Printer::Form::array, rows, cols, 0, column.value_type());
+  return section;
+}
+
+Section table_text_section(const Csr& rows, char separator) {
+  Section section;
+  section.next = [printer = std::make_shared<Printer>(rows, 0, Printer::Form::table, separator)] {
+    return printer->done() ? std::span<const char>() : printer->next();
+  };
   return section;
 }
 

@@ -30,8 +30,10 @@ void MarketReader::start() {
       verify_checksum();
       throw;
     }
-    if (!header_.stream) open_ranges();
   });
+  if (header_.stream) return;
+  require_one_file();
+  team_.together([&] { open_ranges(); });
 }
 
 // Damage can look like any other fault, so this comes before each refusal.
@@ -48,7 +50,6 @@ void MarketReader::open_ranges() {
   constexpr int64_t bytes_a_thread = 1 << 21;
   constexpr int most_threads = 12;  // Bounds the memory of the batches.
   if (threads_ == 0) threads_ = std::min(threads_for(end - begin, bytes_a_thread), most_threads);
-  PlainFile(path_).require_size(header_.file_size, team_.rank());
   parsers_.clear();
   for (int thread = 0; thread < threads_; ++thread) {
     Lines lines(path_, cut(begin, end, thread, threads_), cut(begin, end, thread + 1, threads_));

@@ -1,4 +1,4 @@
-#include "io/files/zip_output.hpp"
+#include "io/files/packed_output.hpp"
 
 #include "config.hpp"
 
@@ -14,12 +14,23 @@ namespace mpimgr::core::io {
 #if MPIMGR_HAVE_ARCHIVE
 namespace {
 
-class ArchiveWriter final : public ZipOutput {
+class ArchiveWriter final : public PackedOutput {
  public:
-  ArchiveWriter(std::string path, OutputFile& file) : path_(std::move(path)), file_(&file) {
+  ArchiveWriter(std::string path, OutputFile& file, Packing packing)
+      : path_(std::move(path)), file_(&file), has_members_(packing == Packing::zip) {
     if (!archive_) throw std::bad_alloc();
-    check(archive_write_set_format_zip(archive_.get()));
-    check(archive_write_zip_set_compression_store(archive_.get()));
+    if (has_members_) {
+      check(archive_write_set_format_zip(archive_.get()));
+      check(archive_write_zip_set_compression_store(archive_.get()));
+    } else {
+      check(archive_write_set_format_raw(archive_.get()));
+      check(archive_write_add_filter(archive_.get(), packing == Packing::gzip    ? ARCHIVE_FILTER_GZIP
+                                                     : packing == Packing::bzip2 ? ARCHIVE_FILTER_BZIP2
+                                                                                 : ARCHIVE_FILTER_XZ));
+      // Without the time, the same content gives the same file.
+      if (packing == Packing::gzip)
+        check(archive_write_set_filter_option(archive_.get(), "gzip", "timestamp", nullptr));
+    }
     check(archive_write_set_bytes_per_block(archive_.get(), 0));  // No padding, and no copy.
     check(archive_write_open(archive_.get(), this, nullptr, push, nullptr));
   }
@@ -30,13 +41,14 @@ class ArchiveWriter final : public ZipOutput {
   }
 
   void begin(const std::string& name, int64_t size) override {
+    if (std::exchange(begun_, true) && !has_members_) return;
     const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> member(archive_entry_new(),
                                                                                archive_entry_free);
     if (!member) throw std::bad_alloc();
     constexpr mode_t readable_file = AE_IFREG | 0644;
     archive_entry_set_pathname(member.get(), name.c_str());
     archive_entry_set_mode(member.get(), readable_file);
-    archive_entry_set_size(member.get(), size);
+    if (has_members_) archive_entry_set_size(member.get(), size);
     check(archive_write_header(archive_.get(), member.get()));
   }
   void write(std::span<const char> bytes) override {
@@ -66,18 +78,21 @@ class ArchiveWriter final : public ZipOutput {
 
   std::string path_;
   OutputFile* file_;
+  bool has_members_, begun_ = false;
   std::exception_ptr failure_;
   std::unique_ptr<archive, decltype(&archive_write_free)> archive_{archive_write_new(), archive_write_free};
 };
 
 }  // namespace
 
-std::unique_ptr<ZipOutput> open_zip_output(const std::string& path, OutputFile& file) {
-  return std::make_unique<ArchiveWriter>(path, file);
+std::unique_ptr<PackedOutput> open_packed_output(const std::string& path, OutputFile& file, Packing packing) {
+  return std::make_unique<ArchiveWriter>(path, file, packing);
 }
 #else
-std::unique_ptr<ZipOutput> open_zip_output(const std::string& path, OutputFile& /*file*/) {
-  fail(MPIMGR_ERR_UNSUPPORTED, path, ": this build has no libarchive, so it writes no .npz files");
+std::unique_ptr<PackedOutput> open_packed_output(const std::string& path, OutputFile& /*file*/,
+                                                 Packing /*packing*/) {
+  fail(MPIMGR_ERR_UNSUPPORTED, path,
+       ": this build has no libarchive, so it writes no .npz or compressed files");
 }
 #endif
 
