@@ -85,6 +85,8 @@ build_cli = get_option('cli').require(json_dep.found() and cli11_dep.found()).al
 subdir('capi/fortran/compiler')
 install_python = get_option('python').disable_auto_if(meson.is_subproject())
 python_installation = import('python').find_installation('python3', required: install_python)
+python_args = python_installation.found() ? ['-isystem' + python_installation.get_path('include')] : []
+build_python = python_installation.found() and cpp.has_header('Python.h', args: python_args, required: install_python)
 build_tests = get_option('tests') != 'false' and not meson.is_subproject()
 if build_tests and get_option('tests') == 'auto'
   build_tests = mpiexec.found() and dependency('gtest', method: 'pkg-config', required: false).found()
@@ -98,7 +100,7 @@ subdir('capi/packages')
 if build_fortran
   subdir('capi/fortran')
 endif
-if python_installation.found()
+if build_python
   subdir('capi/python')
 endif
 if build_cli
@@ -113,5 +115,5 @@ summary({'simd': hwy_dep.found(), 'openmp': openmp_dep.found(), 'metis': metis_d
          'scotch': scotch_dep.found(),
          'archive': archive_dep.found(), 'json': json_dep.found(), 'cli': build_cli, 'tests': build_tests,
          'eigen': eigen_dep.found(), 'fortran': build_fortran,
-         'python': python_installation.found() ? python_package : false},
+         'python': build_python ? python_package : false},
         section: 'Features', bool_yn: true)

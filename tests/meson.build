@@ -62,6 +62,7 @@ script_env = {'MPIMGR_BUILD': meson.project_build_root(), 'MPIMGR_SOURCE': meson
 # They are the longest, so they start first.
 foreach entry : script_tests
   test(entry['name'], python, args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', entry['script']],
-       env: script_env + entry.get('env', {}), depends: [libmpimgr, yield_library, entry.get('depends', [])],
+       env: script_env + entry.get('env', {}),
+       depends: [libmpimgr, yield_library, build_python ? python_module : [], entry.get('depends', [])],
        suite: entry.get('suite', []), timeout: entry.get('timeout', 600), priority: 1)
 endforeach

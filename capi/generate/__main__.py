@@ -13,7 +13,9 @@ import python_reference
 import reference
 import sizes
 
-FILES = {"capi/python/mpimgr/_declarations.py": python.declarations, "docs/reference.md": reference.page,
+FILES = {"capi/python/mpimgr/_declarations.py": python.declarations,
+         "capi/python/native/constants.hpp": python.constants, "capi/python/native/declarations.hpp": python.tables,
+         "docs/reference.md": reference.page,
          "docs/cpp-reference.md": cpp_reference.page, "include/mpimgr/detail/sizes.h": sizes.header,
          "docs/fortran-reference.md": fortran_reference.page, "docs/python-reference.md": python_reference.page}
 

@@ -1,79 +1,93 @@
-"""The C interface as ctypes declares it: the Python package's _declarations.py."""
+"""The C interface for Python: the tables of the compiled module, and the package's constants and structs."""
 from __future__ import annotations
 
-import textwrap
-
 import c_api
-from c_api import Header, Variable, short
+from c_api import Function, Header, Variable, short
 
-SCALARS = {"int64_t": "i64", "uint64_t": "u64", "double": "f64",
-           **dict.fromkeys(["int32_t", "mpimgr_status", "mpimgr_type", "mpimgr_op"], "i32")}
-
-PRELUDE = '''"""The C interface, for ctypes. Do not edit it: `python3 capi/generate` makes it from the headers."""
-from ctypes import CFUNCTYPE, POINTER, Structure, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p, sizeof
-from typing import Any
-
-ptr, text, i32, i64, u64, f64 = c_void_p, c_char_p, c_int32, c_int64, c_uint64, c_double
-
-
-class Struct(Structure):
-    """It sets its own size. The other fields are given by name, and are zero by default."""
-
-    def __init__(self, **fields: Any) -> None:
-        super().__init__(sizeof(self), **fields)
-'''
+KINDS = {"int64_t": "i64", "uint64_t": "u64", "double": "f64", "mpimgr_op": "op",
+         **dict.fromkeys(["int32_t", "mpimgr_status", "mpimgr_type"], "i32")}
+C_TYPES = {"i64": "int64_t", "u64": "int64_t", "f64": "double", "op": "int32_t", "i32": "int32_t"}
+# The constants that the compiled module uses itself.
+NEEDED = {"status_argument": "ERR_ARGUMENT", "status_unsupported": "ERR_UNSUPPORTED", "status_callback": "ERR_CALLBACK",
+          "type_int64": "INT64", "op_bor": "BOR"}
+NOTICE = "Do not edit it: `python3 capi/generate` makes it from the headers."
 
 
 def class_name(name: str) -> str:
     return short(name).title().replace("_", "")
 
 
-def ctype(variable: Variable, api: Header, is_field: bool = False) -> str:
-    """An array is a plain address, which an ndarray's `ctypes` attribute can stand for."""
+def c_type(variable: Variable) -> str:
+    return C_TYPES[KINDS[variable.base]] if variable.base in KINDS and not variable.stars else "void*"
+
+
+def is_context(variable: Variable) -> bool:
+    return variable.name.endswith("context")
+
+
+def description(variable: Variable, following: list[Variable], api: Header, is_field: bool = False) -> str:
+    """A Variable of module.hpp."""
     base, stars = variable.base, variable.stars
-    if variable.is_text:
-        return "text"
-    if variable.is_array or (is_field and stars > 0):
-        return "ptr"
-    if base in ["void", "char", *api.handles]:
-        kind, stars = "text" if base == "char" else "ptr", stars - 1
+    callbacks = {callback.name: callback for callback in api.callbacks}
+    if base in callbacks and following and is_context(following[0]):
+        callback = callbacks[base]
+        types = ["void" if callback.result.base == "void" else "int32_t", *map(c_type, callback.parameters[:-1])]
+        rest = f"callback, false, nullptr, trampoline<{', '.join(types)}>()"
+    elif is_context(variable):
+        rest = "context"
+    elif base == "char" and variable.const and variable.length is None:
+        rest = "text" if stars == 1 else "text, true"
+    elif base in api.handles and variable.length is None:
+        rest = "handle" if stars == 1 else "handle, true" if variable.const else "place"
+    elif base in [struct.name for struct in api.structs] and variable.length is None:
+        rest = f"record, false, &{short(base)}"
+    elif base in KINDS and (stars == 0 or not (variable.is_array or is_field)):
+        rest = KINDS[base] + ", true" * stars
     else:
-        kind = SCALARS.get(base) or class_name(base)
-    return "None" if stars < 0 else f"POINTER({kind})" if stars else kind
+        rest = "address" + ", true" * (stars == 2 and not variable.is_array and not is_field)
+    return f'{{"{variable.name}", {rest}}}'
 
 
-def listing(opening: str, variables: list[Variable], closing: str, api: Header) -> str:
-    line = opening + ", ".join(ctype(variable, api) for variable in variables) + closing
-    return textwrap.fill(line, 120, subsequent_indent=" " * len(opening))
+def row(function: Function, api: Header) -> str:
+    listed = function.parameters
+    begins_collective = function.comment.startswith("Collective") and "end" not in function.name.split("_")
+    described = [description(parameter, listed[k + 1:], api) for k, parameter in enumerate(listed)]
+    return (f'  {{"{short(function.name)}", invoke<{", ".join(map(c_type, listed))}>, '
+            f'{str(begins_collective).lower()}, {{{", ".join(described)}}}}},')
 
 
-def collectives(headers: list[Header]) -> str:
-    lines = ["# The calls that begin a collective. Those that only end one are left out.", "COLLECTIVES = {"]
-    for header in headers:
-        names = [f'"{short(function.name)}",' for function in header.functions
-                 if function.comment.startswith("Collective") and "end" not in function.name.split("_")]
-        lines += textwrap.wrap(" ".join(names), 120, initial_indent="    ", subsequent_indent="    ")
-    return "\n".join([*lines, "}"])
+def tables() -> str:
+    """A line for each function and field, so that changes to two headers merge."""
+    api = c_api.interface()
+    lines = [f"// The C interface. {NOTICE}", "// clang-format off", "#pragma once", "", '#include "constants.hpp"',
+             '#include "module.hpp"', "", "namespace binding {", "namespace {", "", "using enum Kind;", ""]
+    for struct in api.structs:
+        fields = [f"  {{{offset}, {description(field, struct.fields[k + 1:], api, is_field=True)}}},"
+                  for k, (field, offset) in enumerate(zip(struct.fields, struct.offsets())) if k > 0]
+        lines += [f'const Layout {short(struct.name)}{{"{class_name(struct.name)}", {struct.bytes}, {{', *fields, "}};"]
+    lines += ["", "const Layout* const layouts[] = {", *(f"  &{short(struct.name)}," for struct in api.structs), "};",
+              "", "Function functions[] = {"]
+    for header in c_api.headers():
+        rows = [row(function, api) for function in header.functions if function.result.base == "mpimgr_status"]
+        lines += [f"  // {header.name}", *rows] * bool(rows)
+    longest = max(len(function.parameters) for function in api.functions)
+    return "\n".join([*lines, "};", f"static_assert({longest} <= most_parameters);", "", "}  // namespace",
+                      "}  // namespace binding", ""])
+
+
+def constants() -> str:
+    values = c_api.interface().constants
+    return "\n".join([f"// {NOTICE}", "#pragma once", "", "namespace binding {", "",
+                      *(f"constexpr int {name} = {values['MPIMGR_' + macro]};" for name, macro in NEEDED.items()),
+                      "", "}  // namespace binding", ""])
 
 
 def declarations() -> str:
     """What each header declares stands apart from the rest, so that changes to two headers merge."""
-    api, headers = c_api.interface(), c_api.headers()
-    parts = [PRELUDE]
+    parts = [f'"""The constants and structs of the C interface. {NOTICE}"""\nfrom _mpimgr import Struct\n']
     parts.append("\n".join(f"# {header.name}\n" + "".join(f"{short(name)} = {value}\n"
                                                           for name, value in header.constants.items())
-                           for header in headers if header.constants))
-    # A callback may take a struct's address, and a struct may hold a callback, so the fields come last.
-    parts += [f'class {class_name(struct.name)}(Struct):\n    """{struct.name}"""\n' for struct in api.structs]
-    callbacks = [listing(f"{class_name(callback.name)} = CFUNCTYPE(", [callback.result, *callback.parameters], ")", api)
-                 for callback in api.callbacks]
-    fields = [f"{class_name(struct.name)}._fields_ = [\n" + "".join(
-        f'    ("{member.name}", {ctype(member, api, is_field=True)}),\n' for member in struct.fields) + "]"
-        for struct in api.structs]
-    table = ["# The arguments of each mpimgr_NAME that returns a status.", "SIGNATURES: dict[str, list[Any]] = {"]
-    for header in headers:
-        table += [f"    # {header.name}"] * bool(header.functions)
-        table += [listing(f'    "{short(function.name)}": [', function.parameters, "],", api)
-                  for function in header.functions if function.result.base == "mpimgr_status"]
-    parts.append("\n\n".join(["\n".join(callbacks), *fields, "\n".join([*table, "}"]), collectives(headers)]) + "\n")
+                           for header in c_api.headers() if header.constants))
+    parts += [f'class {class_name(struct.name)}(Struct):\n    """{struct.name}"""\n'
+              for struct in c_api.interface().structs]
     return "\n\n".join(parts)

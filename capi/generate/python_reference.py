@@ -53,7 +53,7 @@ class Package:
         is_property = any(getattr(decorator, "id", "") == "property" for decorator in function.decorator_list)
         ending = "" if result == "None" else f" -> {result}"
         call = f"{title}: {result}" if is_property else f"{title}({arguments}){ending}"
-        call = re.sub(r"\b(c|_\w+)\.(?=[A-Z])", "", call).replace("Vectors", "Matrix")
+        call = re.sub(r"\b(c|_\w+)\.(?=[A-Z])", "", call).replace("Vectors", "Matrix").replace("Collectives", "Comm")
         return f"- `{call}` {' '.join(prose(function).split())}".rstrip()
 
     def section(self, module: str, owner: ast.ClassDef) -> list[str]:

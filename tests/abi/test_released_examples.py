@@ -9,7 +9,7 @@ from peer import conda_prefix
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 COMPILERS = {".c": ["mpicc", "-std=c99"], ".cpp": ["mpicxx", "-std=c++20"],
              ".f90": ["mpifort", f"-I{BUILD}/capi/fortran/modules"]}
-ENV = {"MPIMGR_LIBRARY": str(BUILD / "capi/libmpimgr.so.1"), "PYTHONPATH": str(SOURCE / "capi/python"),
+ENV = {"MPIMGR_LIBRARY": str(BUILD / "capi/libmpimgr.so.1"), "PYTHONPATH": f"{SOURCE}/capi/python:{BUILD}/capi/python",
        "OPENBLAS_NUM_THREADS": "1", "UCX_ERROR_SIGNALS": ""}
 
 if not (SOURCE / ".git").exists():

@@ -30,19 +30,17 @@ LEFT_OUT = {
         "Python has its own: time.perf_counter, and an enum's name": "wall_time status_name",
         "Results are new arrays, so the form that allocates does the job":
             "sendrecv gather gatherv allgatherv scatter scatterv scatter_alloc scatterv_alloc alltoallv",
-        "multiply is matrix_apply, which can do more": "matrix_multiply",
         "A plan that is used once does the job, for rows of any shape": "migrate",
         "A sum over the pieces of alltoallv does the job": "reduce_scatterv",
-        "A value's size is not known before it arrives; iprobe and recv do the job":
-            "irecv wait_any wait_all test_any test_all",
+        "A loop over the requests does the job": "wait_any wait_all test_any test_all",
         "The ranks must compare their dtypes first, and that waits":
-            "ibcast ireduce iallreduce igather iscatter iallgather ialltoall",
+            "ibcast ireduce igather iscatter ialltoall",
         "NumPy's slices are copied by the calls that take them": "type_subarray",
         "NumPy's dtypes stand for types":
             "type_from_native type_native type_find type_size type_extent type_name type_free "
             "type_bytes",
-        "An op runs inside MPI, on any thread, where Python code could deadlock on the interpreter's lock":
-            "op_create op_from_native op_native op_find op_name op_free",
+        "An op runs under MPI's lock, where Python could deadlock, so a function is applied between messages":
+            "op_create op_from_native op_name op_free",
         "A local matrix is SciPy's": "csr_create csr_copy csr_from_triplets csr_writable_arrays csr_validate",
         "Blocks are SciPy's matrices, which send and bcast_object move and scipy.sparse.bmat joins":
             "blocks_create blocks_shape blocks_join blocks_scatter_row blocks_scatter_col blocks_scatter_grid "
@@ -77,8 +75,8 @@ def used_in_python():
                 used.update(texts)
                 if getattr(node.func, "id", "") == "Handle":
                     used.update(f"{kind}_free" for kind in texts[:1])
-            elif isinstance(node, ast.Attribute) and node.attr.startswith("mpimgr_"):
-                used.add(c_api.short(node.attr))
+    for path in (SOURCE / "capi/python/native").glob("*.cpp"):
+        used.update(re.findall(r'(?:succeeds\("|function_named\("|dlsym\(library, "mpimgr_)(\w+)', path.read_text()))
     return used
 
 

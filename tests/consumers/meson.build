@@ -1,8 +1,8 @@
 # A plain compiler cannot link a sanitized library.
 if get_option('b_sanitize') == 'none'
-  if build_cli and python_installation.found()
+  if build_cli and build_python
     script_tests += {'name': 'installed', 'script': files('test_installed.py'),
-                     'depends': [mpimgr_program, build_fortran ? fortran_module_files : []]}
+                     'depends': [mpimgr_program, python_module, build_fortran ? fortran_module_files : []]}
   endif
   script_tests += [
     {'name': 'minimal', 'script': files('test_minimal.py')},

@@ -18,7 +18,8 @@ endif
 
 # The tests compare reals exactly on purpose, and gfortran 12 takes allocation by assignment for a use before a set.
 fortran_test_args = fortran_sanitizer_args + fortran.get_supported_arguments(
-  '-Wno-compare-reals', '-Wno-uninitialized', '-Wno-maybe-uninitialized', '-fcheck=bounds')
+  '-Wno-compare-reals', '-Wno-uninitialized', '-Wno-maybe-uninitialized', '-fcheck=bounds',
+  '-ffpe-trap=invalid,zero,overflow')
 fortran_programs = [
   {'name': 'fortran', 'ranks': [1, 2, 3, 4, 7], 'checked': [3],
    'sources': files('checks.f90', 'collectives.f90', 'communicators.f90', 'messages.f90', 'registry.f90',
@@ -65,7 +66,9 @@ mixed_ranks = [
   executable('rank2', fresh.process('checks.f90', 'mixed/rank2.f90'), fortran_args: fortran_test_args,
              dependencies: mpimgr_fortran_dep, override_options: test_options),
 ]
-script_tests += {'name': 'mixed-languages', 'script': files('mixed/test_mixed.py'), 'depends': mixed_ranks,
-                 'env': python_env}
+if build_python
+  script_tests += {'name': 'mixed-languages', 'script': files('mixed/test_mixed.py'), 'depends': mixed_ranks,
+                   'env': python_env}
+endif
 script_tests += {'name': 'flang', 'script': files('test_flang.py'), 'depends': fortran_generated, 'suite': 'optin',
                  'timeout': 1200}

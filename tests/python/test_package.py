@@ -60,20 +60,54 @@ def test_a_failing_exit_on_all_ranks_keeps_its_status():
     program("sys.exit(3)", ranks=2, status=3)
 
 
-@pytest.mark.parametrize("status", [0, 3])
-def test_the_interpreter_outlasts_the_packages_thread_even_if_that_is_slow_to_start(status):
-    result = run(sys.executable, "-c", f"""
-import _thread, os, sys, time, mpimgr
-def late(work, arguments):
-    time.sleep(0.5)
-    os.write(1, b'started;')
-    work(*arguments)
-start = _thread.start_new_thread
-_thread.start_new_thread = lambda *given: start(late, given)
-mpimgr.Comm.world()
-sys.exit({status})
-""", ranks=2, timeout=60, status=status)
-    assert "started;" in result.stdout
+@pytest.mark.parametrize("leaving", ["raise SystemExit(2)", "exit_as_imported(2)"])
+def test_any_failing_exit_ends_a_job_whose_other_rank_is_in_a_receive(leaving):
+    result = run(sys.executable, "-c", f"from sys import exit as exit_as_imported\n{PRELUDE}"
+                 f"assert sys.exit is exit_as_imported\nif world.rank == 1: {leaving}\nworld.recv(1)",
+                 ranks=2, timeout=60, status=None)
+    assert result.returncode != 0 and "rank 1 is exiting" in result.stderr and "Traceback" not in result.stderr
+
+
+# The program starts MPI itself, as it would by importing mpi4py.
+AS_A_GUEST = """import atexit, sys, threading, mpimgr
+from mpimgr._runtime import call
+call('init', mpimgr._declarations.InitOptions(thread_level=4))
+world = mpimgr.Comm.world()
+"""
+
+
+@pytest.mark.parametrize("start", [PRELUDE, AS_A_GUEST], ids=["owner", "guest"])
+def test_a_threads_exit_and_an_expected_failure_under_pytest_are_no_failures(start, tmp_path):
+    (tmp_path / "test_it.py").write_text(f"""{start}import pytest
+def test_exit():
+    threading.excepthook = threading.__excepthook__
+    thread = threading.Thread(target=sys.exit, args=[1])
+    thread.start()
+    thread.join()
+@pytest.mark.xfail
+def test_last():
+    assert world.allreduce(1) == 0
+""")
+    result = run(sys.executable, "-m", "pytest", "-qs", "-p", "no:cacheprovider", ranks=1, cwd=tmp_path)
+    assert "1 passed, 1 xfailed" in result.stdout and result.stderr == ""
+
+
+@pytest.mark.parametrize("leaving, status", [("sys.exit(3)", 3), ("raise KeyError", 1)])
+def test_a_failure_ends_a_job_that_the_host_started_with_its_status(leaving, status):
+    run(sys.executable, "-c", f"{AS_A_GUEST}if world.rank == 1: {leaving}\nworld.recv(1)", ranks=2, timeout=60,
+        status=status)
+
+
+def test_other_threads_run_while_a_call_waits_and_a_forked_worker_reads_a_file(tmp_path):
+    result = run(sys.executable, "-c", f"""{PRELUDE}import multiprocessing
+threading.Timer(0.05, world.send, ['sent', 0]).start()
+print(world.recv())
+mpimgr.write_matrix('a.mtx', mpimgr.generate('stencil', 24))
+entries = mpimgr.read_matrix('a.mtx').nnz
+with multiprocessing.get_context('fork').Pool(1) as pool:
+    print(pool.apply_async(mpimgr.read_matrix, ['a.mtx']).get(30).nnz == entries)
+""", ranks=1, cwd=tmp_path, env={"OMP_NUM_THREADS": "2"})
+    assert result.stdout.split() == ["sent", "True"]
 
 
 def test_ranks_may_end_at_different_times_and_use_everything_to_the_last():

@@ -12,9 +12,10 @@ from ._exchange import Exchange
 from ._files import convert_file, file_info, read_array, write_array, write_file
 from ._library import __version__, library_info, timer
 from ._matrix import Matrix
-from ._messages import Envelope, Request
+from ._messages import Envelope
 from ._migration import Migration, balance_points, migrate
 from ._owners import find_owners, partition_from_coordinates, partition_from_indices
+from ._requests import Request
 from ._solver import Solver
 from ._paulis import PauliSum
 from ._sparse import Blocks, Partition, generate, read_matrix, write_matrix
@@ -32,9 +33,10 @@ __all__ = [
     "convert_file", "file_info", "read_array", "write_array", "write_file",
     "__version__", "library_info", "timer",
     "Matrix",
-    "Envelope", "Request",
+    "Envelope",
     "Migration", "balance_points", "migrate",
     "find_owners", "partition_from_coordinates", "partition_from_indices",
+    "Request",
     "Solver",
     "PauliSum",
     "Blocks", "Partition", "generate", "read_matrix", "write_matrix",

@@ -10,11 +10,11 @@ from ._arrays import readable, type_of
 from ._c import Error, Strategy
 from ._comm import Comm
 from ._matrix import Matrix, matrix_options
-from ._runtime import Handle, call, integer
+from ._runtime import Fixed, Handle, call, integer
 from ._sparse import Partition
 
 
-class Assembler:
+class Assembler(Fixed):
     """Sums triplets as they come, so that they need not all be held at once. The options are those of `Matrix`."""
 
     def __init__(self, comm: Comm, shape: tuple[int, int], dtype: DTypeLike = np.float64, *,

@@ -1,12 +1,7 @@
-"""The library, its groups of constants, and its errors."""
-import functools
-import os
-from ctypes import CDLL, c_char_p
+"""The library's groups of constants, and its errors."""
 from enum import IntEnum
-from typing import Any
 
 from . import _declarations as c
-from ._location import LIBRARY
 
 
 class Status(IntEnum):
@@ -28,7 +23,7 @@ class Status(IntEnum):
 
 
 class Op(IntEnum):
-    """How a reduction combines values."""
+    """How a reduction combines values. A name in lower case, such as "max", will do too."""
     SUM = c.SUM
     PROD = c.PROD
     MIN = c.MIN
@@ -98,15 +93,3 @@ class Error(Exception):
     def __init__(self, message: str, status: int = Status.ARGUMENT) -> None:
         super().__init__(message)
         self.status = Status(status)
-
-
-library = CDLL(os.environ.get("MPIMGR_LIBRARY", LIBRARY))
-library.mpimgr_last_error.restype = c_char_p
-
-
-@functools.lru_cache(maxsize=None)
-def function(name: str) -> Any:
-    """mpimgr_NAME, which returns a status."""
-    found = library["mpimgr_" + name]
-    found.argtypes, found.restype = c.SIGNATURES[name], c.i32
-    return found

@@ -1,30 +1,20 @@
 """Collectives that move values without combining them."""
 from __future__ import annotations
 
-import pickle
 from typing import Any, Mapping, Optional, Sequence
 
 import numpy as np
+from _mpimgr import alike, bcast_if_alike, overlap
 from numpy.typing import ArrayLike
 
-from ._arrays import DTYPES, Array, readable, type_of, view_buffer
-from ._c import Error, Status, Type
+from ._arrays import Array, bytes_in, plain_type, readable, type_of, view_buffer, writable
+from ._c import Error, Type
 from ._reductions import Reductions
 from ._runtime import Handle, call, integer, query
 
 
-def _common_type(pieces: Sequence[tuple[int, int]]) -> int:
-    """The one type among (type, size) pairs. An empty piece has no say, since NumPy makes [] a float64."""
-    kinds = {kind for kind, size in pieces if size > 0} or {pieces[0][0]}
-    if len(kinds) > 1:
-        names = ", ".join(str(DTYPES[kind]) for kind in sorted(kinds))
-        raise Error(f"the pieces have several dtypes: {names}", Status.MISMATCH)
-    return kinds.pop()
-
-
-def _addresses_and_sizes(arrays: Sequence[Array]) -> tuple[Array, Array]:
-    return (np.array([array.ctypes.data for array in arrays], np.uintp),
-            np.array([array.size for array in arrays], np.int64))
+def _sizes(arrays: Sequence[Array]) -> Array:
+    return np.array([array.size for array in arrays], np.int64)
 
 
 def _cut(whole: Array, sizes: Array) -> list[Array]:
@@ -38,6 +28,11 @@ class Collectives(Reductions):
 
     def bcast(self, array: Array, root: int = 0) -> Array:
         """Overwrites the other ranks' arrays with the root's, of the same size and dtype. Returns `array`."""
+        if self._peers is not None:
+            kind = plain_type(array) if type(root) is int and 0 <= root < self.size else 0
+            if bcast_if_alike(self._peers, kind, kind and array.size, array, kind and root,
+                              kind > 0 and root == self.rank):
+                return array
         with self._comparing_if_all_python() as offer:
             if not isinstance(array, np.ndarray):
                 raise Error(f"bcast fills a NumPy array; for {type(array).__name__}, use bcast_value or bcast_object")
@@ -46,7 +41,7 @@ class Collectives(Reductions):
             data = readable(array)
             offer.require(data)
             offer.size = data.size
-        call("bcast", self._handle, data.ctypes, data.size, type_of(data.dtype), root)
+        call("bcast", self._handle, data, data.size, type_of(data.dtype), root)
         if self.rank != root and data is not array:
             array[...] = data
         return array
@@ -59,37 +54,52 @@ class Collectives(Reductions):
         with self._together():
             if self.rank != root:
                 result = np.empty(shape, dtype)
-        call("bcast", self._handle, result.ctypes, result.size, type_of(dtype), root)
+        call("bcast", self._handle, result, result.size, type_of(dtype), root)
         return result if shape else result[()]
-
-    def bcast_object(self, value: Any, root: int = 0) -> Any:
-        """The root's value, which is anything that can be pickled. The others' values are not read."""
-        with self._together():
-            sent = pickle.dumps(value, pickle.HIGHEST_PROTOCOL) if integer(root, "root") == self.rank else b""
-        buffer = Handle("buffer", "bcast_alloc", self._handle, sent, len(sent), Type.UINT8, root, None)
-        with self._together():
-            return value if self.rank == root else pickle.loads(view_buffer(buffer, Type.UINT8).data)
 
     def gather(self, values: ArrayLike, root: int = 0) -> Optional[Array]:
         """The ranks' values, flattened and end to end, on the root; None elsewhere. Sizes may differ."""
-        buffer, kind = self._gather("gatherv_alloc", values, root)
+        send, kind = self._gathered_part(values, root)
+        buffer = Handle("buffer", "gatherv_alloc", self._handle, send, send.size, kind, root, None, None)
         return view_buffer(buffer, kind) if buffer else None
 
-    def allgather(self, values: ArrayLike) -> Array:
-        """The ranks' values, flattened and end to end. Sizes may differ."""
-        return view_buffer(*self._gather("allgatherv_alloc", values))
+    def allgather(self, values: ArrayLike, *, out: Optional[Array] = None) -> Array:
+        """The ranks' values, flattened and end to end. Sizes may differ. `out` has any shape of that many elements."""
+        send: Any = values
+        result: Any = out
+        kind = plain_type(send)
+        try:
+            if kind and out is None:
+                result = np.empty(send.size * self.size, send.dtype)
+            elif kind and not (plain_type(out) == kind and result.size == send.size * self.size
+                               and not overlap(send, out)):
+                kind = 0
+        except MemoryError:
+            kind = 0
+        if alike(self._handle, kind, kind and send.size):
+            call("allgather", self._handle, send, result, send.size, kind)
+            return result  # type: ignore[no-any-return]
+        send, kind = self._gathered_part(values, 0)
+        buffer = Handle("buffer", "allgatherv_alloc", self._handle, send, send.size, kind, None, None)
+        result = view_buffer(buffer, kind)
+        with self._together():
+            if out is None:
+                return result  # type: ignore[no-any-return]
+            if out.size != result.size:
+                raise Error(f"out has {out.size} elements, but the ranks give {result.size}")
+            writable(out, out.shape, result.dtype)[...] = result.reshape(out.shape)
+            return out
 
     def scatter(self, pieces: Optional[Sequence[ArrayLike]], root: int = 0) -> Array:
         """The root's pieces[rank], flattened. The pieces have one dtype and any sizes."""
-        arrays, kind = [], np.zeros(1, np.int32)
-        with self._together():
-            if integer(root, "root") == self.rank:
-                arrays = self._pieces(pieces)
-                kind[0] = _common_type([(type_of(array.dtype), array.size) for array in arrays])
-            addresses, sizes = _addresses_and_sizes(arrays)
-        call("bcast", self._handle, kind.ctypes, 1, Type.INT32, root)
-        return view_buffer(Handle("buffer", "scatter_pieces_alloc", self._handle, addresses.ctypes,
-                                  sizes.ctypes, kind[0], root, None), kind[0])
+        with self._comparing() as offer:
+            arrays = self._pieces(pieces) if integer(root, "root") == self.rank else []
+            for array in arrays:
+                offer.add(array, converts=False)
+            sizes = _sizes(arrays)
+        kind = type_of(offer.dtype)
+        buffer = Handle("buffer", "scatter_pieces_alloc", self._handle, arrays, sizes, kind, root, None)
+        return view_buffer(buffer, kind)
 
     def alltoall(self, values: ArrayLike) -> Array:
         """Rank i's values[j] become rank j's result[i]. The shape is the same on all ranks."""
@@ -98,8 +108,8 @@ class Collectives(Reductions):
             offer.add(send)
             offer.size = send.size
         with self._locally():
-            send, result = send.astype(offer.dtype, copy=False), np.empty(send.shape, offer.dtype)
-        call("alltoall", self._handle, send.ctypes, result.ctypes, send.size // self.size, type_of(offer.dtype))
+            send, result = offer.converted(send), np.empty(send.shape, offer.dtype)
+        call("alltoall", self._handle, send, result, send.size // self.size, type_of(offer.dtype))
         return result
 
     def alltoallv(self, pieces: Sequence[ArrayLike]) -> list[Array]:
@@ -109,11 +119,12 @@ class Collectives(Reductions):
             for array in arrays:
                 offer.add(array)
         with self._together():
-            send = np.concatenate([array.astype(offer.dtype, copy=False).ravel() for array in arrays])
-            sizes, received = _addresses_and_sizes(arrays)[1], np.zeros(self.size, np.int64)
+            sizes, received = _sizes(arrays), np.zeros(self.size, np.int64)
+            # Without `out`, NumPy would close the gaps of a structured dtype.
+            send = np.concatenate([offer.converted(array).ravel() for array in arrays],
+                                  out=np.empty(sizes.sum(), offer.dtype))
         kind = type_of(offer.dtype)
-        buffer = Handle("buffer", "alltoallv_alloc", self._handle, send.ctypes, sizes.ctypes, None, kind,
-                        received.ctypes, None)
+        buffer = Handle("buffer", "alltoallv_alloc", self._handle, send, sizes, None, kind, received, None)
         return _cut(view_buffer(buffer, kind), received)
 
     def sparse_exchange(self, pieces: Mapping[int, ArrayLike]) -> dict[int, Array]:
@@ -124,11 +135,10 @@ class Collectives(Reductions):
             for array in arrays or [np.empty(0)]:
                 offer.add(array)
         with self._together():
-            arrays = [array.astype(offer.dtype, copy=False) for array in arrays]
-            addresses, sizes = _addresses_and_sizes(arrays)
+            arrays, sizes = [offer.converted(array) for array in arrays], _sizes(arrays)
         kind, sources, received = type_of(offer.dtype), Handle("buffer"), Handle("buffer")
-        buffer = Handle("buffer", "sparse_exchange", self._handle, len(arrays), destinations.ctypes, addresses.ctypes,
-                        sizes.ctypes, kind, sources.place, received.place, None)
+        buffer = Handle("buffer", "sparse_exchange", self._handle, len(arrays), destinations, arrays, sizes, kind,
+                        sources, received, None)
         return dict(zip(view_buffer(sources, Type.INT32).tolist(),
                         _cut(view_buffer(buffer, kind), view_buffer(received, Type.INT64))))
 
@@ -138,7 +148,7 @@ class Collectives(Reductions):
             encoded = text.encode(errors="surrogatepass")
         buffer = Handle("buffer", "concatenate", self._handle, encoded, len(encoded))
         with self._together():
-            return view_buffer(buffer, Type.UINT8).tobytes().decode(errors="surrogatepass")
+            return str(bytes_in(buffer), errors="surrogatepass")
 
     def same_on_all_ranks(self, values: ArrayLike) -> bool:
         """Whether all ranks hold equally many values, and equal ones. NaN equals nothing."""
@@ -146,8 +156,8 @@ class Collectives(Reductions):
             array = readable(values)
             offer.add(array, values)
         with self._together():
-            array = array.astype(offer.dtype, copy=False)
-        return bool(query("same_on_all_ranks", self._handle, array.ctypes, array.size, type_of(offer.dtype))[0])
+            array = offer.converted(array)
+        return bool(query("same_on_all_ranks", self._handle, array, array.size, type_of(offer.dtype))[0])
 
     def _pieces(self, pieces: Optional[Sequence[ArrayLike]]) -> list[Array]:
         arrays = [] if pieces is None else [readable(piece) for piece in pieces]
@@ -155,8 +165,10 @@ class Collectives(Reductions):
             raise Error(f"there are {len(arrays)} pieces for {self.size} ranks")
         return arrays
 
-    def _gather(self, name: str, values: ArrayLike, *root: int) -> tuple[Handle, int]:
-        with self._together():
-            send, roots = readable(values), [integer(rank, "root") for rank in root]
-        kind = _common_type(self._allgather_integers(type_of(send.dtype), send.size).tolist())
-        return Handle("buffer", name, self._handle, send.ctypes, send.size, kind, *roots, None, None), kind
+    def _gathered_part(self, values: ArrayLike, root: int) -> tuple[Array, int]:
+        """This rank's values, and the one type of all that are not empty."""
+        with self._comparing() as offer:
+            send = readable(values)
+            integer(root, "root")
+            offer.add(send, converts=False)
+        return send, type_of(offer.dtype)

@@ -1,7 +1,6 @@
 """Communicators: making them, and what they know of themselves."""
 from __future__ import annotations
 
-import os
 from contextlib import suppress
 from typing import Any, ContextManager, Optional, Protocol, Sequence
 
@@ -12,9 +11,8 @@ from ._arrays import Array
 from ._c import Error, Relation, Status
 from ._collectives import Collectives
 from ._declarations import BINDING_NONE, BINDING_PYTHON, NO_COLOR
-from ._departure import departures
 from ._messages import Messages
-from ._runtime import Activity, Handle, call, encoded, integer, mpi_is_running, query
+from ._runtime import Handle, call, encoded, integer, mpi_is_running, query
 from ._session import session
 
 
@@ -40,13 +38,15 @@ class Comm(Collectives, Messages):
 
     An array is read where it lies if it is contiguous, and is copied otherwise. `out` may be the input.
     A reduction of a scalar gives a NumPy scalar. Where the ranks' dtypes differ, it works in their common one.
+    Its `op` is an Op, the name of one, or an associative function op(lower, higher) of two ranks' whole values,
+    which may then be anything that can be pickled.
     """
 
     def __init__(self, handle: Handle) -> None:
-        handle.activity = Activity()  # Not that of its parent.
+        handle.count_with(None)  # Not with its parent.
         super().__init__(handle)
         if self._all_python and self.size > 1:
-            departures.watch(handle, self.rank, self.size)
+            session.watch(handle, self.rank, self.size)
 
     def __repr__(self) -> str:
         return f"<mpimgr.Comm: rank {self.rank} of {self.size}>"
@@ -104,7 +104,7 @@ class Comm(Collectives, Messages):
         """The ranks listed, in that order. The others get None."""
         with self._together():
             listed = _integers(ranks, "ranks")
-        handle = _new_handle("comm_subgroup", self._handle, listed.ctypes, listed.size)
+        handle = _new_handle("comm_subgroup", self._handle, listed, listed.size)
         return Comm(handle) if handle else None
 
     def cartesian(self, shape: Sequence[int], periodic: Optional[Sequence[bool]] = None) -> Comm:
@@ -114,7 +114,7 @@ class Comm(Collectives, Messages):
             wraps = np.array([False] * extents.size if periodic is None else periodic, bool).astype(np.int32)
             if wraps.shape != extents.shape:
                 raise Error(f"periodic has the shape {wraps.shape}, but the grid has {extents.size} dimensions")
-        return Comm(_new_handle("comm_cartesian", self._handle, extents.size, extents.ctypes, wraps.ctypes))
+        return Comm(_new_handle("comm_cartesian", self._handle, extents.size, extents, wraps))
 
     def migrate(self, items: ArrayLike, destinations: ArrayLike) -> Array:
         """mpimgr.migrate on this communicator."""
@@ -136,7 +136,7 @@ class Comm(Collectives, Messages):
     @property
     def name(self) -> str:
         """The name that messages use. It can be set."""
-        return os.fsdecode(query("comm_name", self._handle)[0])
+        return str(query("comm_name", self._handle)[0])
 
     @name.setter
     def name(self, name: str) -> None:
@@ -175,13 +175,13 @@ class Comm(Collectives, Messages):
     def grid_coordinates(self, rank: int) -> tuple[int, ...]:
         """Local. Where a rank lies in the grid."""
         result = np.empty(len(self.grid_shape), np.int32)
-        call("comm_grid_coordinates", self._handle, rank, result.size, result.ctypes)
+        call("comm_grid_coordinates", self._handle, rank, result.size, result)
         return tuple(result.tolist())
 
     def grid_rank(self, coordinates: Sequence[int]) -> int:
         """Local. The rank at those coordinates, or NO_RANK past an edge."""
         place = _integers(coordinates, "coordinates")
-        return int(query("comm_grid_rank", self._handle, place.size, place.ctypes)[0])
+        return int(query("comm_grid_rank", self._handle, place.size, place)[0])
 
     def grid_shift(self, dimension: int, distance: int = 1) -> tuple[int, int]:
         """Local. The ranks that far behind and ahead along a dimension, or NO_RANK past an edge."""
@@ -191,5 +191,5 @@ class Comm(Collectives, Messages):
     def _grid(self) -> Array:
         grid = np.empty((2, query("comm_grid_dimensions", self._handle)[0]), np.int32)
         if grid.size > 0:
-            call("comm_grid_shape", self._handle, grid.shape[1], grid[0].ctypes, grid[1].ctypes)
+            call("comm_grid_shape", self._handle, grid.shape[1], grid[0], grid[1])
         return grid

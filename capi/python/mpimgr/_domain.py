@@ -168,7 +168,7 @@ class Domain:
             if len(kinds) != 1:
                 raise Error("give one field, or several with the same dtype and shape")
             [(_, kind)] = kinds
-            return len(fields), (c.ptr * len(fields))(*(field.ctypes.data for field in fields)), kind
+            return len(fields), list(fields), kind
 
     def _until_the_end(self) -> Iterator[None]:
         try:

@@ -1,17 +1,16 @@
 """Python functions that the library calls, and a matrix that is one."""
 from __future__ import annotations
 
-import ctypes
 from typing import TYPE_CHECKING, Any, Callable, Optional
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _declarations as c
-from ._arrays import Array, readable, type_of
+from ._arrays import Array, readable, type_of, view
 from ._c import Error
 from ._comm import Comm
-from ._runtime import Handle, guarded, integer
+from ._runtime import Handle, integer
 
 if TYPE_CHECKING:
     from ._matrix import Matrix
@@ -21,19 +20,16 @@ Function = Callable[[Array], ArrayLike]
 
 def apply_function(function: Function, rows: int, cols: int, dtype: np.dtype[Any]) -> Any:
     """An mpimgr_apply_function that sets y to function(x). It must be kept for as long as C may call it."""
-    def array_at(address: Optional[int], count: int) -> Array:
-        memory: Any = (ctypes.c_char * (count * dtype.itemsize)).from_address(address or 0)
-        return np.frombuffer(memory, dtype)
+    kind = type_of(dtype)
 
-    def apply(x: Optional[int], y: Optional[int], _: Optional[int]) -> int:
+    def apply(x: int, y: int) -> None:
         # A copy, since the function may keep it or change it.
-        result = readable(function(array_at(x, cols).copy()), dtype)
+        result = readable(function(view(None, x, cols, kind).copy()), dtype)
         if result.shape != (rows,):
             raise Error(f"the function's result has the shape {result.shape}, but must have {rows} elements")
-        array_at(y, rows)[...] = result
-        return 0
+        view(None, y, rows, kind)[...] = result
 
-    return c.ApplyFunction(guarded(apply))
+    return apply
 
 
 def from_function(comm: Comm, local_rows: int, function: Function, dtype: DTypeLike = np.float64, *,
@@ -52,7 +48,6 @@ def from_function(comm: Comm, local_rows: int, function: Function, dtype: DTypeL
         entries = None if diagonal is None else readable(diagonal, dtype)
         if entries is not None and entries.shape != (rows,):
             raise Error(f"the diagonal has the shape {entries.shape}, but must have {rows} elements")
-        options = c.FunctionOptions(diagonal=None if entries is None else entries.ctypes.data,
-                                    hermitian=bool(hermitian), reproducible=bool(reproducible))
+        options = c.FunctionOptions(diagonal=entries, hermitian=bool(hermitian), reproducible=bool(reproducible))
     return Matrix(comm, Handle("matrix", "matrix_from_function", comm._handle, rows, cols, kind, callback, None,
                                options, borrows=callback), reproducible)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def matrix_options(strategy: Strategy = Strategy.ROWS, rows: Optional[Partition] = None,
                    cols: Optional[Partition] = None, reproducible: bool = False,
                    block_size: int = 1, refillable: bool = False) -> MatrixOptions:
-    owners = [None if partition is None else partition._handle.place for partition in (rows, cols)]
+    owners = [None if partition is None else partition._handle for partition in (rows, cols)]
     return MatrixOptions(rows=owners[0], cols=owners[1], strategy=Strategy(strategy), reproducible=bool(reproducible),
                          block_size=integer(block_size, "block_size"), refillable=bool(refillable))
 

@@ -12,7 +12,7 @@ from ._arrays import Array
 from ._c import Error, Status
 from ._convergence import Convergence, ConvergenceError, Method, Preconditioner, convergence_of
 from ._function import Function, apply_function
-from ._runtime import Handle, call, fields, guarded, integer, query
+from ._runtime import Fixed, Handle, call, fields, integer, query
 from ._vectors import Vectors
 
 Monitor = Callable[[int, float], Optional[bool]]
@@ -25,7 +25,7 @@ def _constant(kind: type[IntEnum], value: Union[int, str]) -> int:
         raise Error(f"{value!r} is not one of {', '.join(repr(item.name.lower()) for item in kind)}") from None
 
 
-class Solver:
+class Solver(Fixed):
     """Solves with one matrix many times, and follows changes of its values. All methods are collective.
 
     The method and the preconditioner can be named, as in "cg" and "ilu", and are by default chosen from the matrix.
@@ -54,7 +54,7 @@ class Solver:
                 self._options.preconditioner = _constant(Preconditioner, preconditioner)
             if monitor is not None:
                 hear = monitor
-                self._options.monitor = c.MonitorFunction(guarded(lambda k, residual, _: int(bool(hear(k, residual)))))
+                self._options.monitor = lambda k, residual: bool(hear(k, residual))
         self._make(matrix)
 
     def solve(self, b: ArrayLike, guess: Optional[ArrayLike] = None) -> Array:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from ._arrays import Array, readable, type_of, view
 from ._c import Error, Strategy, Type
 from ._declarations import PartitionQuality, ReadOptions
-from ._runtime import Handle, Path, call, encoded, fields, integer, query
+from ._runtime import Fixed, Handle, Path, call, encoded, fields, integer, query
 
 
 class Sparse(Protocol):
@@ -84,7 +84,7 @@ def write_matrix(path: Path, matrix: Sparse) -> None:
     call("csr_write", from_scipy(matrix), encoded(path))
 
 
-class Partition:
+class Partition(Fixed):
     """Which of `parts` parts owns each of `size` indices. Its calls are local."""
 
     def __init__(self, handle: Handle) -> None:
@@ -116,7 +116,7 @@ class Partition:
     def plan(matrix: Sparse, parts: int, strategy: Strategy = Strategy.ROWS) -> tuple[Partition, Partition, int]:
         """The owners of the rows and of the columns under a strategy, and the columns in its grid of ranks."""
         rows, cols = Handle("partition"), Handle("partition")
-        grid_cols = query("partition_plan", from_scipy(matrix), parts, strategy, rows.place, cols.place)[0]
+        grid_cols = query("partition_plan", from_scipy(matrix), parts, strategy, rows, cols)[0]
         return Partition(rows), Partition(cols), grid_cols
 
     def measure(self, matrix: Sparse, cols: Optional[Partition] = None, grid_cols: int = 1) -> dict[str, Any]:

@@ -2,19 +2,23 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import Any, Optional
 
 import numpy as np
+from _mpimgr import alike, overlap
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._arrays import DTYPES, Array, readable, writable
+from ._arrays import DTYPES, Array, plain_type, readable, writable
 from ._c import Error, Operation, Side
 from ._comm import Comm
-from ._runtime import Handle, Path, call, encoded, integer, query
+from ._runtime import Fixed, Handle, Path, call, encoded, integer, query
 from ._sparse import read_options
 
+_PLAIN = Operation.PLAIN  # Looking a member up takes as long as a small multiply.
 
-class Vectors(ABC):
+
+class Vectors(Fixed, ABC):
     """The first of the two layers that Matrix is built in."""
 
     def __init__(self, comm: Comm, handle: Handle) -> None:
@@ -24,6 +28,9 @@ class Vectors(ABC):
         self.shape: tuple[int, int] = (info.rows, info.cols)
         self.local_shape: tuple[int, int] = (info.local_rows, info.local_cols)
         self.dtype = DTYPES[info.value_type]
+        self._type: int = info.value_type
+        self._is_real = self.dtype.kind == "f"
+        self._may_widen = self.dtype in (np.float32, np.complex64) and comm._all_python
 
     def owned(self, side: Side = Side.ROWS) -> Array:
         """Local. The global index of each element of this rank's vector on that side."""
@@ -38,7 +45,11 @@ class Vectors(ABC):
         A real matrix takes a complex x too; if any rank's is complex, all get a complex result.
         """
         matrix = self._precise_enough(x, out)
-        made_complex = self.dtype.kind == "f" and self._any_complex(x, out)
+        made_complex = self._is_real and self._any_complex(x, out)
+        if matrix is self and not made_complex and operation is _PLAIN and self._suit(x, out):
+            result = np.empty(self.local_shape[0], self.dtype) if out is None else out
+            call("matrix_multiply", self._handle, x, result)
+            return result
         own, dtype = (np.promote_types(one.dtype, np.complex64) if made_complex else one.dtype
                       for one in (self, matrix))
         with self.comm._locally():
@@ -85,6 +96,8 @@ class Vectors(ABC):
         """The Euclidean norm of a vector of that side."""
         matrix = self._precise_enough(x)
         with self.comm._locally():
+            if not isinstance(side, Side):
+                raise Error(f"side is {side!r}, but must be Side.ROWS or Side.COLS; the norm is always Euclidean")
             vector = matrix._vector(x, self.local_shape[side])
         return float(query("matrix_norm", matrix._handle, side, vector.ctypes)[0])
 
@@ -158,18 +171,29 @@ class Vectors(ABC):
             raise Error(f"the vector has the shape {vector.shape}, but must have {length} elements")
         return vector
 
+    def _suit(self, x: Any, y: Any) -> bool:
+        """Whether C can take these as they are, for y = A x."""
+        rows, cols = self.local_shape
+        return plain_type(x) == self._type and x.shape == (cols,) and (
+            y is None or (plain_type(y) == self._type and y.shape == (rows,) and not overlap(x, y)))
+
     def _any_complex(self, *vectors: Optional[ArrayLike]) -> bool:
         """On any rank. Python chooses a dtype by the values, so the ranks' parts of one vector may differ."""
         if not self.comm._all_python:
             return False
-        with self.comm._comparing() as offer:
-            here = any(vector is not None and np.iscomplexobj(vector) for vector in vectors)
-            offer.add(np.ones(1, complex if here else float))
-        return offer.dtype.kind == "c"
+        here = False
+        for vector in vectors:
+            if type(vector) is np.ndarray:
+                here = here or vector.dtype.kind == "c"
+            elif vector is not None:
+                with suppress(Exception):  # The call's own checks refuse it.
+                    here = here or np.iscomplexobj(vector)
+        return not alike(self.comm._peers, not here, 0)
 
     def _precise_enough(self, *vectors: Optional[ArrayLike]) -> Vectors:
         """This matrix, or its copy in double precision if it would round any rank's vectors. As in SciPy."""
-        if self.dtype not in (np.float32, np.complex64) or not self.comm._all_python:
+        if not self._may_widen or alike(self.comm._peers, all(
+                vector is None or plain_type(vector) == self._type for vector in vectors), 0):
             return self
         with self.comm._comparing() as offer:
             offer.add(np.ones(1, self.dtype))

@@ -83,7 +83,8 @@ def check_bad_arguments():
     fails("land", world.allreduce, [1.0], Op.LAND)
     fails("shape", world.alltoall, np.zeros(size + 1))
     fails("but y has", world.exact_dot, [1.0], [1.0, 2.0])
-    fails("'max' must be an integer", world.allreduce, 1, "max")
+    fails("^allreduce: .*'most'", world.allreduce, 1, "most")
+    fails("op 1.5 must be an integer", world.allreduce, 1, 1.5)
     fails("for float64, use bcast_value", world.bcast, np.float64(1))
     fails("out of range", world.bcast, np.zeros(1), 2**32)
 
