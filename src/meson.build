@@ -25,8 +25,10 @@ core_options = ['cpp_std=c++20', 'optimization=' + (meson.is_subproject() ? '3' 
 core_sources = []
 # Those that include kernels/simd.hpp. Highway reads each again for each target, so they cannot share a unit.
 simd_sources = []
+# Those that take so long to compile that a change to a neighbour should not repeat it.
+separate_sources = []
 foreach folder : ['base', 'sparse', 'partition', 'kernels', 'io', 'registry', 'comm', 'parallel_io', 'halo', 'algebra',
-                  'operator', 'matrix', 'precondition', 'solve', 'spectral']
+                  'operator', 'matrix', 'precondition', 'precondition/direct', 'solve', 'spectral']
   subdir(folder)
 endforeach
 
@@ -34,9 +36,9 @@ core_needs = declare_dependency(
   include_directories: [public_include, include_directories('.')], compile_args: core_args,
   dependencies: [mpi_dep, threads_dep, openmp_dep, hwy_dep, metis_dep, scotch_dep, archive_dep, zlib_dep, json_dep,
                  eigen_dep])
-simd_library = simd_sources.length() == 0 ? [] : static_library(
-  'mpimgr-simd', simd_sources, dependencies: core_needs, override_options: core_options + ['unity=off'],
-  gnu_symbol_visibility: 'inlineshidden', pic: true)
+simd_library = static_library(
+  'mpimgr-simd', simd_sources, separate_sources, dependencies: core_needs,
+  override_options: core_options + ['unity=off'], gnu_symbol_visibility: 'inlineshidden', pic: true)
 core = static_library('mpimgr-core', core_sources, dependencies: core_needs, link_whole: simd_library,
                       override_options: core_options, gnu_symbol_visibility: 'inlineshidden', pic: true)
 core_dep = declare_dependency(link_with: core, dependencies: core_needs)

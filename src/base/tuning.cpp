@@ -28,6 +28,7 @@ constexpr TunedSize tuned_sizes[] = {
     {"coarsest_rows", &Tuning::coarsest_rows, 8},
     {"rows_a_coarse_rank", &Tuning::rows_a_coarse_rank, 10},
     {"cheap_factor_flops", &Tuning::cheap_factor_flops, 1000},
+    {"factor_bytes", &Tuning::factor_bytes, INT64_MAX},
 };
 
 void apply_tuning_setting(std::string_view setting, Tuning& sizes) {
