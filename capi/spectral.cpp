@@ -48,7 +48,9 @@ mpimgr_status mpimgr_matrix_eigenpairs(mpimgr_matrix* matrix, int64_t count,
                  {"options->work_vectors", chosen.work_vectors}}};
     });
     report_convergence(convergence, [&](mpimgr_convergence& outcome) {
-      find_eigenpairs(a, count, chosen, values, vectors, outcome);
+      const EigenRequest request{count, chosen.highest != 0, chosen.tolerance, chosen.max_iterations,
+                                 chosen.work_vectors};
+      find_eigenpairs(a, request, values, vectors, outcome);
     });
   });
 }

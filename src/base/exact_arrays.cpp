@@ -135,7 +135,7 @@ void add_products(const void* x_reals, const void* y_reals, int64_t count, bool 
   const auto *x = static_cast<const Real*>(x_reals), *y = static_cast<const Real*>(y_reals);
   using Keys = ProductKeys<Real>;
   const auto shift_in = [&](Wide mantissa, std::size_t bin) { shift_product_in<Real>(mantissa, bin, sum); };
-  const auto bins = bins_for<std::array<Wide, Keys::bins>>(2 * count);
+  const auto bins = bins_for<std::array<Wide, Keys::bins>>(count > short_exact_run ? count : 0);
   if (!bins) return for_each_product(x, y, count, cross, sum, shift_in);
   constexpr int64_t line = 64 / sizeof(Real), ahead = 32 * line;
   const auto add_to_bin = [all = bins->data()](Wide mantissa, std::size_t bin) { all[bin] += mantissa; };
@@ -149,20 +149,6 @@ void add_products(const void* x_reals, const void* y_reals, int64_t count, bool 
   for (std::size_t bin = 0; bin < Keys::bins; ++bin) {
     if ((*bins)[bin] != 0) shift_in((*bins)[bin], bin);
   }
-}
-
-// Whether few products are far smaller than their neighbours, judged by some short runs.
-template <class Real>
-bool have_like_sizes(const Real* x, const Real* y, int64_t count) {
-  constexpr int64_t apart = 1 << 14, run = 16;
-  int64_t sampled = 0, small = 0;
-  for (int64_t first = 0; first + run <= count; first += apart, sampled += run) {
-    std::array<double, run> sizes{};
-    for (int64_t k = 0; k < run; ++k) sizes[k] = std::abs(double{x[first + k]} * y[first + k]);
-    const double least_alike = *std::max_element(sizes.begin(), sizes.end()) * 0x1p-40;
-    small += std::ranges::count_if(sizes, [&](double size) { return size > 0 && size < least_alike; });
-  }
-  return 8 * small < sampled;
 }
 
 // Calls add(first, count, totals) on blocks of the `reals`, which overflow neither a digit nor a bin.
@@ -193,25 +179,22 @@ ExactTotals<Real, 1> exact_total(const Real* values, int64_t count, int parts) {
 
 template <class Real>
 ExactTotals<double, 2> exact_products(const Real* x, const Real* y, int64_t count, int parts,
-                                      AddExactProducts for_like_sizes) {
-  return in_blocks<ExactTotals<double, 2>>(
-      count * parts, parts, [=](int64_t first, int64_t reals, auto& totals) {
-        const bool alike = for_like_sizes != nullptr && have_like_sizes(x + first, y + first, reals);
-        for (int part = 0; part < parts; ++part)
-          (alike ? for_like_sizes : add_products<Real>)(x + first, y + first, reals, part == 1,
-                                                        totals.part(part));
-      });
+                                      AddExactProducts add) {
+  return in_blocks<ExactTotals<double, 2>>(count * parts, parts,
+                                           [=](int64_t first, int64_t reals, auto& totals) {
+                                             for (int part = 0; part < parts; ++part)
+                                               add(x + first, y + first, reals, part == 1, totals.part(part));
+                                           });
 }
 
 template <class Real>
-void add_exact_products(const Real* x, const Real* y, int64_t count, bool cross, ExactSum sum) {
-  for_each_product(x, y, count, cross, sum,
-                   [&](Wide mantissa, std::size_t bin) { shift_product_in<Real>(mantissa, bin, sum); });
+void add_exact_products(const void* x, const void* y, int64_t count, bool cross, ExactSum sum) {
+  add_products<Real>(x, y, count, cross, sum);
   sum.carry();
 }
 
-template void add_exact_products(const float*, const float*, int64_t, bool, ExactSum);
-template void add_exact_products(const double*, const double*, int64_t, bool, ExactSum);
+template void add_exact_products<float>(const void*, const void*, int64_t, bool, ExactSum);
+template void add_exact_products<double>(const void*, const void*, int64_t, bool, ExactSum);
 template ExactTotals<float, 1> exact_total(const float*, int64_t, int);
 template ExactTotals<double, 1> exact_total(const double*, int64_t, int);
 template ExactTotals<double, 2> exact_products(const float*, const float*, int64_t, int, AddExactProducts);

@@ -22,16 +22,19 @@ struct ExactTotals {
 // carried.
 template <class Real>
 ExactTotals<Real, 1> exact_total(const Real* values, std::int64_t count, int parts);
-// Adds products of runs of Reals as add_exact_products() does, and faster while they are of like size.
+
+// Adds x[i] y[i] over a run of at most 2^21 Reals to a sum that is shaped as for products of doubles, and
+// carries. With `cross`, it adds the imaginary part's terms: x[0] y[1] - x[1] y[0] + ... It uses one thread,
+// and for a run of at most short_exact_run no memory.
 using AddExactProducts = void (*)(const void* x, const void* y, std::int64_t count, bool cross, ExactSum sum);
-// Conjugates x. `for_like_sizes` may be null.
+inline constexpr std::int64_t short_exact_run = 4096;
+// The one without SIMD.
+template <class Real>
+void add_exact_products(const void* x, const void* y, std::int64_t count, bool cross, ExactSum sum);
+
+// Conjugates x.
 template <class Real>
 ExactTotals<double, 2> exact_products(const Real* x, const Real* y, std::int64_t count, int parts,
-                                      AddExactProducts for_like_sizes = nullptr);
-
-// Adds x[i] y[i] to a sum that is shaped as for products of doubles, and carries. With `cross`, it adds the
-// imaginary part's terms: x[0] y[1] - x[1] y[0] + ... For short runs: it uses one thread and no memory.
-template <class Real>
-void add_exact_products(const Real* x, const Real* y, std::int64_t count, bool cross, ExactSum sum);
+                                      AddExactProducts add = add_exact_products<Real>);
 
 }  // namespace mpimgr::core

@@ -18,8 +18,8 @@ decltype(auto) with_real_parts(mpimgr_type type, F body) {
 
 template <class Real>
 ExactTotals<double, 2> local_products(const Real* x, const Real* y, int64_t count, int parts) {
-  static const AddExactProducts in_simd = exact_products_in_simd(type_id<Real>);
-  return exact_products(x, y, count, parts, in_simd);
+  static const AddExactProducts add = exact_products_for(type_id<Real>);
+  return exact_products(x, y, count, parts, add);
 }
 
 template <class Real, class Totals>

@@ -128,7 +128,7 @@ bool add_piece(const Real* x, const Real* y, std::int64_t count, ExactSum& sum) 
     third.move_to(sum, count);
     fourth.move_to(sum, count);
   }
-  if (others > 0) add_exact_products(other_x.data(), other_y.data(), others, false, sum);
+  if (others > 0) add_exact_products<double>(other_x.data(), other_y.data(), others, false, sum);
   return true;
 }
 
@@ -139,16 +139,31 @@ bool arithmetic_is_standard() {
   return 1 + small == 1 && 1 - small == 1 && tiny + tiny != 0;
 }
 
+// Whether few products are far smaller than their neighbours, judged by some short runs.
+template <class Real>
+bool have_like_sizes(const Real* x, const Real* y, int64_t count) {
+  constexpr int64_t apart = 1 << 14, run = 16;
+  int64_t sampled = 0, small = 0;
+  for (int64_t first = 0; first + run <= count; first += apart, sampled += run) {
+    std::array<double, run> sizes{};
+    for (int64_t k = 0; k < run; ++k) sizes[k] = std::abs(double{x[first + k]} * y[first + k]);
+    const double least_alike = *std::max_element(sizes.begin(), sizes.end()) * 0x1p-40;
+    small += std::ranges::count_if(sizes, [&](double size) { return size > 0 && size < least_alike; });
+  }
+  return 8 * small < sampled;
+}
+
 template <class Real>
 void add_products(const void* x_reals, const void* y_reals, std::int64_t count, bool cross, ExactSum sum) {
   const auto *x = static_cast<const Real*>(x_reals), *y = static_cast<const Real*>(y_reals);
-  const std::int64_t whole = arithmetic_is_standard() ? count - count % lanes : 0;
+  const bool suits = arithmetic_is_standard() && (count <= short_exact_run || have_like_sizes(x, y, count));
+  const std::int64_t whole = suits ? count - count % lanes : 0;
   for (std::int64_t first = 0; first < whole; first += piece) {
     const std::int64_t some = std::min(piece, whole - first);
     if (!(cross ? add_piece<true, Real> : add_piece<false, Real>)(x + first, y + first, some, sum))
-      add_exact_products(x + first, y + first, some, cross, sum);
+      add_exact_products<Real>(x + first, y + first, some, cross, sum);
   }
-  add_exact_products(x + whole, y + whole, count - whole, cross, sum);
+  add_exact_products<Real>(x + whole, y + whole, count - whole, cross, sum);
 }
 
 AddExactProducts for_precision(bool single) { return single ? add_products<float> : add_products<double>; }
@@ -166,26 +181,12 @@ HWY_AFTER_NAMESPACE();
 #if !MPIMGR_HAVE_SIMD || HWY_ONCE
 namespace mpimgr::core {
 
-template <class Real>
-static void add_one_by_one(const void* x, const void* y, std::int64_t count, bool cross, ExactSum sum) {
-  add_exact_products(static_cast<const Real*>(x), static_cast<const Real*>(y), count, cross, sum);
-}
-
-static bool has_single_precision(mpimgr_type type) {
-  return type == MPIMGR_FLOAT32 || type == MPIMGR_COMPLEX64;
-}
-
-AddExactProducts exact_products_in_simd([[maybe_unused]] mpimgr_type type) {
-#if MPIMGR_HAVE_SIMD
-  return MPIMGR_FOR_TARGET(exact::for_precision)(has_single_precision(type));
-#else
-  return nullptr;
-#endif
-}
-
 AddExactProducts exact_products_for(mpimgr_type type) {
-  if (const AddExactProducts in_simd = exact_products_in_simd(type)) return in_simd;
-  return has_single_precision(type) ? add_one_by_one<float> : add_one_by_one<double>;
+  const bool single = type == MPIMGR_FLOAT32 || type == MPIMGR_COMPLEX64;
+#if MPIMGR_HAVE_SIMD
+  if (const AddExactProducts in_simd = MPIMGR_FOR_TARGET(exact::for_precision)(single)) return in_simd;
+#endif
+  return single ? add_exact_products<float> : add_exact_products<double>;
 }
 
 }  // namespace mpimgr::core

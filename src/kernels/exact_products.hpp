@@ -1,4 +1,4 @@
-// Exact dot products of short runs, in SIMD.
+// The one kernel behind every exact dot product.
 #pragma once
 
 #include <mpimgr/c/builtins.h>
@@ -7,9 +7,7 @@
 
 namespace mpimgr::core {
 
-// For the reals of one value type. Null where this processor has no kernel.
-AddExactProducts exact_products_in_simd(mpimgr_type type);
-// That, or else a plain loop.
+// For the reals of one value type: in SIMD where the processor and the products allow it.
 AddExactProducts exact_products_for(mpimgr_type type);
 
 }  // namespace mpimgr::core

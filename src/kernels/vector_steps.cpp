@@ -28,13 +28,19 @@ struct Lanes {
   static constexpr int64_t count = Bytes / sizeof(Real);
 
   // The lanes past `used` are zero, and their memory is not touched.
-  [[gnu::always_inline]] static Lanes load(const void* array, int64_t at, int64_t used) {
-    // Steps take turns on short runs, so the processor's own prefetch never gets ahead.
-    constexpr int64_t ahead = 8192 / sizeof(Real);
-    __builtin_prefetch(static_cast<const Real*>(array) + at + ahead, 0, 2);
+  [[gnu::always_inline]] static Lanes load_cached(const void* array, int64_t at, int64_t used) {
     Lanes lanes{};
     std::memcpy(&lanes.values, static_cast<const Real*>(array) + at, used * sizeof(Real));
     return lanes;
+  }
+  // Steps take turns on short runs, so the processor's own prefetch never gets ahead.
+  template <int AheadBytes = 8192>
+  [[gnu::always_inline]] static void prefetch(const void* array, int64_t at) {
+    __builtin_prefetch(static_cast<const Real*>(array) + at + AheadBytes / sizeof(Real), 0, 2);
+  }
+  [[gnu::always_inline]] static Lanes load(const void* array, int64_t at, int64_t used) {
+    prefetch(array, at);
+    return load_cached(array, at, used);
   }
   [[gnu::always_inline]] void store(void* array, int64_t at, int64_t used) const {
     std::memcpy(static_cast<Real*>(array) + at, &values, used * sizeof(Real));
@@ -158,9 +164,133 @@ Scalar dot(const void* x, const void* y, int64_t first, int64_t last) {
   return sum;
 }
 
+// The sums of a tile of dots or of a rotation fill half of the registers.
+constexpr int tile_height = 4, tile_width = register_bytes == 64 ? 4 : 2;
+
+// The dots of up to tile_height `xs` with Width `ys`. The sums of one y lie `stride` after those of the last.
+template <class V, int Width>
+void add_tile_of_dots(VectorList xs, void* const* ys, int64_t first, int64_t last, double* sums,
+                      int64_t stride) {
+  using Wide = Lanes<double>;
+  using Narrow = Lanes<RealOf<V>, Wide::count * sizeof(RealOf<V>)>;
+  constexpr int parts = is_complex<V> ? 2 : 1;
+  std::array<const void*, tile_height + Width> vectors;
+  for (int i = 0; i < tile_height; ++i) vectors[i] = xs[std::min<size_t>(i, xs.size() - 1)];
+  std::copy_n(ys, Width, vectors.begin() + tile_height);
+  std::array<std::array<Wide, tile_height>, Width * parts> totals{};
+  const auto add = [&](int64_t at, int64_t used) __attribute__((always_inline)) {
+    std::array<Wide, tile_height + Width> loaded;
+#pragma GCC unroll 8
+    for (int k = 0; k < tile_height + Width; ++k)
+      loaded[k] = Narrow::load(vectors[k], at, used).template widened<Wide>(typename Narrow::Indices());
+#pragma GCC unroll 4
+    for (int j = 0; j < Width * parts; ++j) {
+      const Wide y =
+          j % parts == 0 ? loaded[tile_height + j / parts] : loaded[tile_height + j / parts].swapped();
+#pragma GCC unroll 4
+      for (int i = 0; i < tile_height; ++i) totals[j][i] = totals[j][i] + loaded[i] * y;
+    }
+  };
+  by_registers<Wide::count>(parts * first, parts * last, add);
+  const auto final_totals = totals;  // Indexing `totals` by a variable would keep it out of the registers.
+  for (int j = 0; j < Width * parts; ++j) {
+    for (int i = 0; i < std::ssize(xs); ++i) {
+      const auto& lanes = final_totals[j][i].values;
+      double even = 0, odd = 0;
+      for (int lane = 0; lane < Wide::count; lane += 2) {
+        even += lanes[lane];
+        odd += lanes[lane + 1];
+      }
+      sums[(i + j / parts * stride) * parts + j % parts] += j % parts == 0 ? even + odd : even - odd;
+    }
+  }
+}
+
+template <class V>
+void add_dots(VectorList xs, VectorList ys, int64_t first, int64_t last, double* sums) {
+  constexpr int parts = is_complex<V> ? 2 : 1, widest = tile_width / parts;
+  const int64_t height = std::ssize(xs);
+  for (int64_t j = 0; j < std::ssize(ys);) {
+    const int64_t left = std::ssize(ys) - j, width = left >= widest ? widest : std::min<int64_t>(left, 2);
+    const auto add_tile = width == widest ? add_tile_of_dots<V, widest>
+                          : width == 2    ? add_tile_of_dots<V, std::min(2, widest)>
+                                          : add_tile_of_dots<V, 1>;
+    for (int64_t i = 0; i < height; i += tile_height) {
+      add_tile(xs.subspan(i, std::min<int64_t>(tile_height, height - i)), &ys[j], first, last,
+               sums + (i + j * height) * parts, height);
+    }
+    j += width;
+  }
+}
+
+// Writes `used` reals of Height outputs, from the pieces of all inputs.
+template <class Real, int Height>
+void rotate_piece(const Real* pieces, int64_t inputs, const Real* weights, void* const* out, int64_t at,
+                  int64_t used) {
+  using L = Lanes<Real>;
+  constexpr int64_t piece = Rotation::piece_bytes / sizeof(Real), span = tile_width * L::count;
+  for (int64_t done = 0; done < used; done += span) {
+    std::array<std::array<L, tile_width>, Height> sums{};
+    for (int64_t i = 0; i < inputs; ++i) {
+#pragma GCC unroll 4
+      for (int k = 0; k < tile_width; ++k) {
+        const L x = L::load_cached(pieces, i * piece + done + k * L::count, L::count);
+#pragma GCC unroll 4
+        for (int j = 0; j < Height; ++j) sums[j][k] = sums[j][k] + L{x.values * weights[i + j * inputs]};
+      }
+    }
+#pragma GCC unroll 4
+    for (int j = 0; j < Height; ++j) {
+      std::array<Real, span> partial;
+      Real* place = static_cast<Real*>(out[j]) + at + done;
+      const bool whole = done + span <= used;
+#pragma GCC unroll 4
+      for (int k = 0; k < tile_width; ++k)
+        sums[j][k].store(whole ? place : partial.data(), k * L::count, L::count);
+      if (!whole) std::copy_n(partial.begin(), used - done, place);
+    }
+  }
+}
+
+// A complex weight is two real ones: for the input, and for i times the input.
+template <class Real>
+void rotate_reals(const Rotation& rotation, int64_t first, int64_t last, Real* pieces) {
+  using L = Lanes<Real>;
+  constexpr int64_t piece = Rotation::piece_bytes / sizeof(Real);
+  const int64_t copies = rotation.complex_weights ? 2 : 1, inputs = copies * std::ssize(rotation.in);
+  const auto* weights = static_cast<const Real*>(rotation.weights);
+  const L signs = L::pairs(-1, 1);
+  for (int64_t at = first; at < last; at += piece) {
+    const int64_t used = std::min(piece, last - at);
+    if (used < piece) std::fill_n(pieces, inputs * piece, 0);
+    for (int64_t i = 0; i < inputs; i += copies) {
+      const void* input = rotation.in[i / copies];
+      by_registers<L::count>(0, used, [=](int64_t k, int64_t lanes) __attribute__((always_inline)) {
+        L::template prefetch<2 * Rotation::piece_bytes>(input, at + k);
+        const L x = L::load_cached(input, at + k, lanes);
+        x.store(pieces, i * piece + k, L::count);
+        if (copies == 2) (signs * x.swapped()).store(pieces, (i + 1) * piece + k, L::count);
+      });
+    }
+    for (int64_t j = 0; j < std::ssize(rotation.out);) {
+      const bool full = j + tile_height <= std::ssize(rotation.out);
+      (full ? rotate_piece<Real, tile_height> : rotate_piece<Real, 1>)(pieces, inputs, weights + j * inputs,
+                                                                       &rotation.out[j], at, used);
+      j += full ? tile_height : 1;
+    }
+  }
+}
+
+template <class V>
+void rotate(const Rotation& rotation, int64_t first, int64_t last, void* scratch) {
+  constexpr int parts = is_complex<V> ? 2 : 1;
+  rotate_reals(rotation, parts * first, parts * last, static_cast<RealOf<V>*>(scratch));
+}
+
 VectorSteps for_type(mpimgr_type type) {
-  return with_value_type(type,
-                         []<class V>(V) { return VectorSteps{combine<V>, multiply_elements<V>, dot<V>}; });
+  return with_value_type(type, []<class V>(V) {
+    return VectorSteps{combine<V>, multiply_elements<V>, dot<V>, add_dots<V>, rotate<V>};
+  });
 }
 
 }  // namespace steps

@@ -48,7 +48,6 @@ void* Operator::scratch_vector() {
 }
 
 void Operator::dot(const Space& space, const void* x, const void* y, void* result) {
-  if (space.exact()) return exact_dot(comm(), x, y, space.local_size(), value_type(), result);
   space.sweep([&](Range range) { sum_.add_dot(0, range, x, y); });
   sum_.reduce();
   sum_.store(0, result);
@@ -84,17 +83,21 @@ bool acts_hermitian(Operator& a, WorkVectors& work, Sums& sums, const void* weig
     weigh(range, u);
     weigh(range, v);
   });
-  a.multiply(v, av, [&](Range range) {
+  const auto multiply = [&](const void* x, void* y, RangeWork finished) {
+    a.apply({.x = x, .y = y, .finished = &finished, .without_constant = true});
+  };
+  multiply(v, av, [&](Range range) {
     sums.add_dot(0, range, u, av);
     weigh(range, av);
   });
-  a.multiply(u, au, [&](Range range) {
+  multiply(u, au, [&](Range range) {
     sums.add_dot(1, range, au, v);
     weigh(range, au);
   });
   sums.reduce(2);
   // Each element of a product is rounded, and in double precision the sums add errors of their own.
   const double roundings = space.is_single() ? 32 : 1024;
+  if (std::abs(a.constant_term().imag()) > space.epsilon() * std::abs(a.constant_term())) return false;
   return std::abs(sums[0] - sums[1]) <= roundings * space.epsilon() * (a.norm(space, av) + a.norm(space, au));
 }
 

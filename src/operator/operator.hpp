@@ -23,6 +23,8 @@ struct Apply {
   // Only with one vector and MPIMGR_PLAIN. It runs once on each of some ranges that cover y, when the range
   // is final and still in the cache. It may change y there, but not x.
   const RangeWork* finished = nullptr;
+  // Only with MPIMGR_PLAIN. A is then the operator less constant_term() times the identity.
+  bool without_constant = false;
 };
 
 // The fields of mpimgr_matrix_info that depend on the kind of operator.
@@ -76,6 +78,9 @@ class Operator {
 
   // Whether it is Hermitian, if that is known without a test; see is_hermitian().
   virtual std::optional<bool> known_hermitian() const { return std::nullopt; }
+  // A multiple of the identity that the operator holds apart, and can leave out so that its rounding is not
+  // added to that of the rest.
+  virtual Scalar constant_term() const { return 0; }
   virtual bool has_diagonal() const { return true; }
   // Collective set-up. Entry (i, i) of each owned row.
   virtual void diagonal(void* out) = 0;

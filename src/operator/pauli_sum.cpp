@@ -17,6 +17,8 @@ struct alignas(cache_line) PauliTile {
   std::array<std::byte, pauli_tile * sizeof(double)> room{};
 };
 
+bool is_identity_word(PauliWord word) { return word.flips == 0 && word.signs == 0; }
+
 }  // namespace
 
 std::shared_ptr<PauliSum> PauliSum::make(Comm& comm, const Given& given) {
@@ -58,23 +60,27 @@ PauliSum::PauliSum(const Space& space, int32_t qubits, std::vector<PauliWord> wo
 
 void PauliSum::set_coefficients(const void* coefficients, int64_t terms) {
   Forms forms;
+  Scalar constant;
   std::array agreed{Agreed{"the checksum of the coefficients", 0}};
   together(comm(), agreed, [&] {
     require(terms == std::ssize(words_), "terms is ", terms, ", but the sum has ", words_.size(), " words");
     std::vector<Scalar> read = read_pauli_coefficients(rows(), qubits_, words_, coefficients);
     agreed[0].value = fingerprint_of(read);
+    for (size_t k = 0; k < read.size(); ++k) constant += is_identity_word(words_[k]) ? read[k] : 0;
     forms = forms_of(std::move(read));
   });
   forms_ = std::move(forms);
+  constant_ = constant;
   note_new_values();
 }
 
 // Every word is Hermitian, and is symmetric unless it has an odd number of Ys.
 PauliSum::Forms PauliSum::forms_of(std::vector<Scalar> coefficients) const {
-  std::vector<Scalar> transposed = coefficients, adjoint = coefficients;
+  std::vector<Scalar> transposed = coefficients, adjoint = coefficients, varying = coefficients;
   for (size_t k = 0; k < words_.size(); ++k) {
     if (words_[k].count_y() % 2 != 0) transposed[k] = -transposed[k];
     adjoint[k] = std::conj(adjoint[k]);
+    if (is_identity_word(words_[k])) varying[k] = 0;
   }
   Forms forms;
   forms[MPIMGR_PLAIN] = std::make_shared<PauliPasses>(words_, coefficients, value_type());
@@ -84,6 +90,7 @@ PauliSum::Forms PauliSum::forms_of(std::vector<Scalar> coefficients) const {
   };
   forms[MPIMGR_TRANSPOSE] = form(transposed);
   forms[MPIMGR_ADJOINT] = form(adjoint);
+  forms.back() = form(varying);
   return forms;
 }
 
@@ -107,13 +114,13 @@ void PauliSum::apply(const Apply& apply) {
   const Scalar alpha = apply.alpha != nullptr ? rows().load(apply.alpha) : 1;
   const Scalar beta = apply.beta != nullptr ? rows().load(apply.beta) : 0;
   const std::span steps = exchange_.steps();
+  const PauliPasses& sum = apply.without_constant ? *forms_.back() : *forms_[apply.operation];
   for (int64_t vector = 0; vector < apply.vectors; ++vector) {
     const int64_t place = vector * rows().local_bytes();
     exchange_.begin(static_cast<const std::byte*>(apply.x) + place);
     for (int64_t step = 0; step < std::ssize(steps); ++step) {
       exchange_.await(step);
-      apply_step(*forms_[apply.operation], steps[step], alpha, beta, static_cast<std::byte*>(apply.y) + place,
-                 apply.finished);
+      apply_step(sum, steps[step], alpha, beta, static_cast<std::byte*>(apply.y) + place, apply.finished);
     }
     exchange_.end();
   }

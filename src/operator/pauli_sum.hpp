@@ -35,11 +35,12 @@ class PauliSum final : public Operator {
   OperatorCosts costs() const override;
   int64_t halo() const override { return exchange_.halo(); }
   std::optional<bool> known_hermitian() const override;
+  Scalar constant_term() const override { return constant_; }
   void diagonal(void* out) override;
 
  private:
-  // By operation. Those that are equal are shared.
-  using Forms = std::array<std::shared_ptr<const PauliPasses>, 3>;
+  // By operation, and last the sum without its identity words. Those that are equal are shared.
+  using Forms = std::array<std::shared_ptr<const PauliPasses>, 4>;
 
   Forms forms_of(std::vector<Scalar> coefficients) const;
   void apply_step(const PauliPasses& sum, const PauliExchange::Step& step, Scalar alpha, Scalar beta, void* y,
@@ -51,6 +52,7 @@ class PauliSum final : public Operator {
   int64_t reals_a_value_, first_row_, volume_;
   std::vector<PauliWord> words_;
   Forms forms_;
+  Scalar constant_;
   PauliKernel kernel_;
   PauliExchange exchange_;
   std::vector<const void*> sources_;  // Of the step under way, by pass.

@@ -52,6 +52,12 @@ class Space {
   Scalar plain_dot(Range range, const void* x, const void* y) const {
     return steps_.dot(x, y, range.first, range.last);
   }
+  void add_plain_dots(Range range, VectorList xs, VectorList ys, double* sums) const {
+    steps_.add_dots(xs, ys, range.first, range.last, sums);
+  }
+  void rotate(Range range, const Rotation& rotation, void* scratch) const {
+    steps_.rotate(rotation, range.first, range.last, scratch);
+  }
   // Real numbers of either sign, from 1 to 2 in size, that depend on the seed and the global index alone.
   void fill_random(Range range, void* out, std::uint64_t seed) const;
 

@@ -44,10 +44,21 @@ void Sums::add_dot(int k, Range range, const void* x, const void* y) {
     if (parts_ == 2) sum[1] += dot.imag();
     return;
   }
-  const int64_t skipped = range.first * space_.value_bytes();
-  for (int part = 0; part < parts_; ++part) {
-    add_products_(static_cast<const std::byte*>(x) + skipped, static_cast<const std::byte*>(y) + skipped,
-                  range.size() * parts_, part == 1, exact_sum_at(words_of<int64_t>(range.thread, k), part));
+  const int64_t longest = short_exact_run / parts_;
+  for (int64_t first = range.first; first < range.last; first += longest) {
+    const int64_t skipped = first * space_.value_bytes(),
+                  reals = std::min(longest, range.last - first) * parts_;
+    for (int part = 0; part < parts_; ++part) {
+      add_products_(static_cast<const std::byte*>(x) + skipped, static_cast<const std::byte*>(y) + skipped,
+                    reals, part == 1, exact_sum_at(words_of<int64_t>(range.thread, k), part));
+    }
+  }
+}
+
+void Sums::add_dots(int k, Range range, VectorList xs, VectorList ys) {
+  if (!space_.exact()) return space_.add_plain_dots(range, xs, ys, words_of<double>(range.thread, k));
+  for (const void* y : ys) {
+    for (const void* x : xs) add_dot(k++, range, x, y);
   }
 }
 

@@ -14,6 +14,8 @@ class Sums {
 
   // Local, and for several threads at once. Adds conj(x[i]) y[i] over the range to sum k.
   void add_dot(int k, Range range, const void* x, const void* y);
+  // The same for xs[i] and ys[j], to sum k + i + j xs.size().
+  void add_dots(int k, Range range, VectorList xs, VectorList ys);
   // Local, outside a sweep.
   void add(int k, double value);
 

@@ -1,10 +1,13 @@
 #include "spectral/dense.hpp"
 
+#include <numeric>
+
 #include "base/error.hpp"
 
 // Eigen's blocking would otherwise follow each rank's caches and threads, and its rounding with it.
 #define EIGEN_NO_CPUID
 #define EIGEN_DONT_PARALLELIZE
+#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <unsupported/Eigen/MatrixFunctions>
 
@@ -13,7 +16,8 @@ namespace {
 
 using SymmetricSolver = Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>;
 
-void require_solved(const SymmetricSolver& solver) {
+template <class Solver>
+void require_solved(const Solver& solver) {
   if (solver.info() != Eigen::Success)
     fail(MPIMGR_ERR_INTERNAL, "Eigen could not solve a small eigenproblem");
 }
@@ -29,6 +33,50 @@ Matrix dense_copy(const typename Matrix::Scalar* elements, int64_t rows, int64_t
   Matrix matrix(rows, cols);
   std::copy_n(elements, matrix.size(), matrix.data());
   return matrix;
+}
+
+Eigen::MatrixXcd eigen_copy(const DenseMatrix& matrix) {
+  return dense_copy<Eigen::MatrixXcd>(matrix.elements.data(), matrix.rows, matrix.cols);
+}
+
+DenseMatrix copy_of_eigen(const Eigen::MatrixXcd& matrix) {
+  return DenseMatrix::of(matrix.rows(), matrix.cols(),
+                         [&](int64_t row, int64_t col) { return matrix(row, col); });
+}
+
+// Jacobi's method, whose errors are relative to each row's own size (Demmel and Veselic, 1992). Those of
+// Eigen's solver are relative to the largest. It leaves the values on the diagonal, and returns the vectors.
+Eigen::MatrixXcd diagonalize_by_rotations(Eigen::MatrixXcd& matrix, double size) {
+  constexpr double epsilon = std::numeric_limits<double>::epsilon();
+  constexpr int most_sweeps = 60;
+  Eigen::MatrixXcd vectors = Eigen::MatrixXcd::Identity(matrix.rows(), matrix.cols());
+  bool rotated = true;
+  for (int sweep = 0; rotated && sweep < most_sweeps; ++sweep) {
+    rotated = false;
+    for (Eigen::Index q = 1; q < matrix.cols(); ++q) {
+      for (Eigen::Index p = 0; p < q; ++p) {
+        const double smaller = std::min(std::abs(matrix(p, p).real()), std::abs(matrix(q, q).real()));
+        if (std::abs(matrix(p, q)) <= epsilon * std::max(smaller, epsilon * size)) continue;
+        Eigen::JacobiRotation<std::complex<double>> rotation;
+        rotation.makeJacobi(matrix, p, q);
+        matrix.applyOnTheLeft(p, q, rotation.adjoint());
+        matrix.applyOnTheRight(p, q, rotation);
+        vectors.applyOnTheRight(p, q, rotation);
+        matrix(p, q) = matrix(q, p) = 0;
+        rotated = true;
+      }
+    }
+  }
+  return vectors;
+}
+
+// The indices up to `size`, by rising key(index).
+template <class F>
+std::vector<int64_t> indices_by(int64_t size, const F& key) {
+  std::vector<int64_t> order(size);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int64_t i) { return std::pair(key(i), i); });
+  return order;
 }
 
 }  // namespace
@@ -64,6 +112,49 @@ DenseComplex dense_product(const DenseComplex& left, const DenseComplex& right, 
   const auto a = dense_copy<Eigen::MatrixXcd>(left.data(), size, size);
   const auto b = dense_copy<Eigen::MatrixXcd>(right.data(), size, std::ssize(right) / size);
   return elements_of(Eigen::MatrixXcd(a * b));
+}
+
+DenseMatrix operator*(const DenseMatrix& left, const DenseMatrix& right) {
+  return copy_of_eigen(eigen_copy(left) * eigen_copy(right));
+}
+
+std::optional<DenseMatrix> inverse_cholesky(const DenseMatrix& gram) {
+  const Eigen::LLT<Eigen::MatrixXcd> factors(eigen_copy(gram));
+  if (factors.info() != Eigen::Success) return std::nullopt;
+  Eigen::MatrixXcd inverse = Eigen::MatrixXcd::Identity(gram.rows, gram.cols);
+  factors.matrixL().solveInPlace(inverse);
+  return copy_of_eigen(inverse).adjoint();
+}
+
+HermitianEigenpairs hermitian_eigenpairs(const DenseMatrix& matrix, const DenseMatrix& gram, double size) {
+  const int64_t rows = matrix.rows;
+  // The large rows come last, so that the triangular factor mixes them into no others.
+  const auto quotient = [&](int64_t i) { return std::abs(matrix(i, i).real() / gram(i, i).real()); };
+  const std::vector<int64_t> order = indices_by(rows, quotient);
+  const auto factor = inverse_cholesky(
+      DenseMatrix::of(rows, rows, [&](int64_t i, int64_t j) { return gram(order[i], order[j]); }));
+  if (!factor) fail(MPIMGR_ERR_ARGUMENT, "the mass matrix is not positive definite at this precision");
+  DenseMatrix basis(rows, rows);
+  for (int64_t j = 0; j < rows; ++j) {
+    for (int64_t i = 0; i < rows; ++i) basis(order[i], j) = (*factor)(i, j);
+  }
+
+  Eigen::MatrixXcd standard = eigen_copy(basis.adjoint() * (matrix * basis)), vectors;
+  Eigen::VectorXd values;
+  if (quotient(order.back()) > 1e3 * size) {
+    vectors = diagonalize_by_rotations(standard, size);
+    values = standard.diagonal().real();
+  } else {
+    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd> solver(standard);
+    require_solved(solver);
+    vectors = solver.eigenvectors();
+    values = solver.eigenvalues();
+  }
+  const std::vector<int64_t> rising = indices_by(rows, [&](int64_t i) { return values[i]; });
+  HermitianEigenpairs pairs{
+      {}, basis * DenseMatrix::of(rows, rows, [&](int64_t i, int64_t j) { return vectors(i, rising[j]); })};
+  for (const int64_t i : rising) pairs.values.push_back(values[i]);
+  return pairs;
 }
 
 }  // namespace mpimgr::core

@@ -18,5 +18,10 @@ std::vector<double> tridiagonal_eigenvalues(std::span<const double>, std::span<c
 }
 DenseComplex dense_exponential(const DenseComplex&, int64_t) { fail_without_eigen(); }
 DenseComplex dense_product(const DenseComplex&, const DenseComplex&, int64_t) { fail_without_eigen(); }
+DenseMatrix operator*(const DenseMatrix&, const DenseMatrix&) { fail_without_eigen(); }
+std::optional<DenseMatrix> inverse_cholesky(const DenseMatrix&) { fail_without_eigen(); }
+HermitianEigenpairs hermitian_eigenpairs(const DenseMatrix&, const DenseMatrix&, double) {
+  fail_without_eigen();
+}
 
 }  // namespace mpimgr::core

@@ -1,27 +1,21 @@
 #include "spectral/krylov_basis.hpp"
 
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 namespace mpimgr::core {
-namespace {
-
-// Of each vector, so that those bytes of a whole basis fit in the L1 cache.
-constexpr int64_t rotation_bytes = 1024;
-
-}  // namespace
 
 KrylovBasis::KrylovBasis(Operator& a, const Shape& shape)
     : a_(a),
       space_(a.rows()),
       shape_(shape),
-      vectors_(space_, shape.vectors),
+      vectors_(space_, shape.vectors, {.rotated = shape.most_rotated}),
       lengths_(shape.vectors, 1),
       removed_(shape.vectors),
-      terms_(shape.vectors * range_threads() + shape.most_fixed + 1),
-      rotated_(shape.most_rotated * range_threads() * rotation_bytes),
-      sums_(space_, static_cast<int>(shape.vectors + shape.most_fixed + 1)) {}
+      weights_(shape.vectors * shape.most_rotated),
+      terms_(shape.vectors + 1),
+      gram_schmidt_(space_, shape.vectors + shape.most_fixed, space_.epsilon()),
+      sums_(space_, 2) {}
 
 // A power of two that takes the length to about 1, as far as the value type allows. Scaling by it is exact,
 // and keeps the stored vectors and their squares in range whatever the size of the matrix's entries.
@@ -32,10 +26,10 @@ double KrylovBasis::power_that_shortens(double length) const {
   return length == 0 ? 1 : std::ldexp(1.0, -std::clamp(std::ilogb(length), -limit, limit));
 }
 
-double KrylovBasis::combine_and_measure(int64_t k, int64_t count) {
+double KrylovBasis::combine_and_measure(int64_t k, std::span<const Term> terms) {
   void* out = vectors_[k];
   space_.sweep([&](Range range) {
-    space_.combine(range, out, std::span(terms_.data(), count));
+    space_.combine(range, out, terms);
     sums_.add_dot(0, range, out, out);
   });
   sums_.reduce(1);
@@ -46,7 +40,7 @@ double KrylovBasis::assign(int64_t k, const void* x) {
   const double length = a_.norm(space_, x);
   require(std::isfinite(length), "x is not finite");
   terms_[0] = {power_that_shortens(length), x};
-  combine_and_measure(k, 1);
+  combine_and_measure(k, first_terms(1));
   return length;
 }
 
@@ -57,7 +51,7 @@ double KrylovBasis::assign_random(int64_t k, std::uint64_t seed) {
 
 double KrylovBasis::assign_sum(int64_t k, int64_t first, std::span<const Scalar> weights) {
   for (int64_t i = 0; i < std::ssize(weights); ++i) terms_[i] = term(first + i, weights[i]);
-  return combine_and_measure(k, std::ssize(weights));
+  return combine_and_measure(k, first_terms(std::ssize(weights)));
 }
 
 void KrylovBasis::accumulate(int64_t k, double own, int64_t other, double weight) {
@@ -67,11 +61,11 @@ void KrylovBasis::accumulate(int64_t k, double own, int64_t other, double weight
 
 void KrylovBasis::measure(int64_t k) { lengths_[k] = a_.norm(space_, vectors_[k]); }
 
-void KrylovBasis::write_sum(void* out, double factor, int64_t first, std::span<const Scalar> weights) {
+void KrylovBasis::write_sum(void* out, Scalar factor, int64_t first, std::span<const Scalar> weights) {
   for (int64_t i = 0; i < std::ssize(weights); ++i) terms_[i] = term(first + i, weights[i]);
   space_.sweep([&](Range range) {
     space_.combine(range, out, std::span(terms_.data(), weights.size()));
-    if (factor != 1) space_.combine(range, out, {{factor, out}});
+    if (factor != 1.0) space_.combine(range, out, {{factor, out}});
   });
 }
 
@@ -90,8 +84,7 @@ KrylovBasis::Column KrylovBasis::extend(int64_t from, int64_t to, int64_t first_
   const RangeWork finished = subtract_known;
   Scalar alpha;
   space_.store(shape_.sign / lengths_[from], &alpha);
-  a_.apply({.x = v, .y = w, .alpha = &alpha, .finished = &finished});
-  ++multiplies_;
+  a_.apply({.x = v, .y = w, .alpha = &alpha, .finished = &finished, .without_constant = true});
   sums_.reduce(2);
 
   const Scalar diagonal = (shape_.hermitian ? sums_.real(0) : sums_[0]) / lengths_[from];
@@ -100,58 +93,34 @@ KrylovBasis::Column KrylovBasis::extend(int64_t from, int64_t to, int64_t first_
   const double scale = power_that_shortens(length);
   terms_[0] = {scale, w};
   terms_[1] = term(from, -scale * diagonal);
-  return {diagonal, combine_and_measure(to, 2) / scale};
+  return {diagonal, combine_and_measure(to, first_terms(2)) / scale};
 }
 
-// Classical Gram-Schmidt, again for as long as a round cancels much of the vector.
-double KrylovBasis::orthogonalize(int64_t k, std::span<void* const> fixed) {
-  constexpr int most_rounds = 3;
-  constexpr double little_cancelled = 0.7;
-  const int count = static_cast<int>(k + std::ssize(fixed));
-  const auto other = [&](int64_t i) { return i < k ? term(i, 1) : Term{1, fixed[i - k]}; };
+double KrylovBasis::orthogonalize(int64_t k, VectorList fixed, bool earlier) {
+  const int64_t count = earlier ? k : 0;
+  if (count == 0 && fixed.empty()) return 1;
   const double given = lengths_[k];
-  void* w = vectors_[k];
   std::fill_n(removed_.data(), k, 0);
-  if (count == 0) return 1;
-  for (int round = 0; round < most_rounds && lengths_[k] > 0; ++round) {
-    space_.sweep([&](Range range) {
-      for (int i = 0; i < count; ++i) sums_.add_dot(i, range, other(i).vector, w);
-    });
-    sums_.reduce(count);
-    const double before = lengths_[k];
-    terms_[0] = {1, w};
-    for (int i = 0; i < count; ++i) {
-      const auto [to_unit, vector] = other(i);
-      const Scalar part = sums_[i] * to_unit.real();
-      terms_[i + 1] = {-part * to_unit.real(), vector};
-      if (i < k) removed_[i] += part / given;
-    }
-    if (combine_and_measure(k, count + 1) >= little_cancelled * before) return lengths_[k] / given;
-  }
-  return 0;
+  if (given == 0) return 0;
+  gram_schmidt_.start(vectors_[k]);
+  for (int64_t i = 0; i < count; ++i) gram_schmidt_.add(vectors_[i], lengths_[i]);
+  for (const void* vector : fixed) gram_schmidt_.add(vector);
+  const double left = gram_schmidt_.run();
+  for (int64_t i = 0; i < count; ++i) removed_[i] = gram_schmidt_.part(i) / given;
+  if (left == 0) return 0;
+  const std::span remainder = gram_schmidt_.remainder(1);
+  lengths_[k] = remainder.size() > 1 ? combine_and_measure(k, remainder) : left;
+  return lengths_[k] / given;
 }
 
 void KrylovBasis::rotate(int64_t size, int64_t count, const double* weights) {
-  const int64_t bytes = space_.value_bytes(), length = rotation_bytes / bytes;
-  space_.sweep([&](Range range) {
-    const std::span terms(terms_.data() + range.thread * shape_.vectors, size);
-    std::byte* rotated = rotated_.data() + range.thread * shape_.most_rotated * rotation_bytes;
-    for (int64_t first = range.first; first < range.last; first += length) {
-      const Range part{0, std::min(length, range.last - first)};
-      const auto place = [&](int64_t k) { return static_cast<std::byte*>(vectors_[k]) + first * bytes; };
-      for (int64_t k = 0; k < count; ++k) {
-        for (int64_t i = 0; i < size; ++i) terms[i] = {weights[i + k * size] / lengths_[i], place(i)};
-        space_.combine(part, rotated + k * rotation_bytes, terms);
-      }
-      for (int64_t k = 0; k < count; ++k)
-        std::memcpy(place(k), rotated + k * rotation_bytes, part.last * bytes);
-    }
-  });
+  for (int64_t i = 0; i < size * count; ++i) weights_[i] = weights[i] / lengths_[i % size];
+  vectors_.rotate(vectors_.list(0, size), vectors_.list(0, count), weights_.data());
   std::fill_n(lengths_.data(), count, 1);
 }
 
-void KrylovBasis::copy(int64_t from, int64_t to) {
-  space_.combine(vectors_[to], {{1, vectors_[from]}});
+void KrylovBasis::move(int64_t from, int64_t to) {
+  vectors_.swap(from, to);
   lengths_[to] = lengths_[from];
 }
 

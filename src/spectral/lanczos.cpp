@@ -5,6 +5,7 @@
 
 #include "comm/together.hpp"
 #include "spectral/dense.hpp"
+#include "spectral/overlaps.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -12,25 +13,49 @@ namespace {
 // What the estimated residual of a value must come down to. The residuals of up to `count` other vectors may
 // leak into a true one, so all aim at the smallest that any is allowed.
 double residual_aim(const LanczosGoal& goal, std::span<const double> wanted) {
+  const Eigenproblem& problem = goal.problem;
   double least = std::numeric_limits<double>::infinity();
-  for (const double value : wanted) least = std::min(least, goal.allowed_residual(value));
-  for (const double value : goal.values) least = std::min(least, goal.allowed_residual(value));
-  return std::max(0.8 * least / std::sqrt(goal.count), goal.epsilon * goal.norm / 2);
+  for (const double value : wanted) least = std::min(least, problem.aimed_residual(value));
+  for (const Eigenpair& pair : goal.pairs) least = std::min(least, problem.aimed_residual(pair.value));
+  const double rounding = problem.space.epsilon() * goal.scale.value_or(problem.norm) / 2;
+  // A value that is not wanted only has to show that its vector has next to nothing of a lower one.
+  const bool has_all = std::ssize(goal.pairs) == problem.request.count;
+  const double above = has_all ? wanted.front() - goal.pairs.back().value : 0;
+  return std::max({0.8 * least / std::sqrt(problem.request.count), rounding, 1e-5 * above});
 }
 
 // How many of the rising values would be among the lowest, beside those that are known.
 int64_t count_wanted(const LanczosGoal& goal, std::span<const double> values) {
   int64_t wanted = 1;
   for (; wanted < std::ssize(values); ++wanted) {
-    const double clearly_above = values[wanted] + goal.allowed_residual(values[wanted]);
-    const int64_t known_below = std::ranges::upper_bound(goal.values, clearly_above) - goal.values.begin();
-    if (known_below + wanted >= goal.count) break;
+    const double clearly_above = values[wanted] + goal.reachable_residual(values[wanted]);
+    const int64_t known_below =
+        std::ranges::upper_bound(goal.pairs, clearly_above, {}, &Eigenpair::value) - goal.pairs.begin();
+    if (known_below + wanted >= goal.problem.request.count) break;
   }
   return wanted;
 }
 
 // The basis nearly spans an invariant subspace, so it must be looked at before it goes on from rounding.
-bool nearly_invariant(const LanczosGoal& goal, double beside) { return beside <= 1e-3 * goal.norm; }
+bool nearly_invariant(const LanczosGoal& goal, double beside) { return beside <= 1e-3 * goal.problem.norm; }
+
+// The steps of a search grow with the square root of the spread over the gaps between the lowest values.
+bool is_too_slow(const LanczosGoal& goal, std::span<const double> values) {
+  constexpr double stiff = 1e-3;
+  if (!goal.patience) return false;
+  if (goal.problem.multiplies >= *goal.patience) return true;
+  return values.size() > 1 &&
+         std::max(std::abs(values[0]), std::abs(values[1])) < stiff * goal.problem.spread;
+}
+
+// The step from v(from), counted.
+KrylovBasis::Column lanczos_step(KrylovBasis& basis, LanczosGoal& goal, int64_t from, int64_t to,
+                                 int64_t first_known, std::span<const double> known) {
+  const KrylovBasis::Column column = basis.extend(from, to, first_known, known);
+  ++goal.problem.multiplies;
+  goal.problem.norm = std::max(goal.problem.norm, std::hypot(column.diagonal.real(), column.beside));
+  return column;
+}
 
 // The unit eigenvector of the lowest eigenvalue of a tridiagonal matrix of norm about 1. Eigen finds all
 // eigenvectors or none, so this is inverse iteration; the shifted matrix is positive definite, and needs no
@@ -76,8 +101,7 @@ class TwoPassSearch {
       const auto [diagonal, beside] = step(size - 1);
       diagonal_.push_back(diagonal.real());
       beside_.push_back(beside);
-      goal_.norm = std::max(goal_.norm, std::hypot(diagonal.real(), beside));
-      const bool out_of_iterations = basis_.multiplies() + size >= goal_.max_iterations;
+      const bool out_of_iterations = goal_.problem.multiplies + size >= goal_.problem.request.max_iterations;
       if (size < next_look && size < most_steps && !out_of_iterations && !nearly_invariant(goal_, beside))
         continue;
       next_look = size + std::max<int64_t>(4, size / 16);
@@ -106,18 +130,18 @@ class TwoPassSearch {
   static int64_t place(int64_t j) { return j == 0 ? 0 : 1 + (j - 1) % 3; }
 
   KrylovBasis::Column step(int64_t j) {
-    if (j == 0) return basis_.extend(0, 1);
-    return basis_.extend(place(j), place(j + 1), place(j - 1), {&beside_[j - 1], 1});
+    if (j == 0) return lanczos_step(basis_, goal_, 0, 1, 0, {});
+    return lanczos_step(basis_, goal_, place(j), place(j + 1), place(j - 1), {&beside_[j - 1], 1});
   }
 
   double solve() {
-    const double scale = goal_.norm > 0 ? goal_.norm : 1;
+    const double scale = goal_.problem.norm > 0 ? goal_.problem.norm : 1;
     std::vector<double> diagonal = diagonal_, beside(beside_.begin(), beside_.end() - 1);
     for (double& element : diagonal) element /= scale;
     for (double& element : beside) element /= scale;
     const std::vector<double> values = tridiagonal_eigenvalues(diagonal, beside);
     weights_ = lowest_tridiagonal_vector(diagonal, beside, values.front());
-    goal_.norm = std::max({goal_.norm, -scale * values.front(), scale * values.back()});
+    goal_.note_values(scale * values.front(), scale * values.back());
     return scale * values.front();
   }
 
@@ -128,58 +152,71 @@ class TwoPassSearch {
 
 }  // namespace
 
-bool LanczosGoal::is_zero(double value) const { return std::abs(value) <= 4 * epsilon * norm; }
-
-// No residual can be much below the rounding of a product, so a small value is held only to that. But unless
-// it is zero its first digit must be certain, or a mixture of several small eigenpairs would pass for one.
-double LanczosGoal::allowed_residual(double value) const {
-  const double rounding = epsilon * (epsilon > std::numeric_limits<double>::epsilon() ? 32 : 256);
-  const double attainable = std::min(tolerance, rounding) * norm;
-  if (is_zero(value)) return attainable;
-  return std::max(tolerance * std::abs(value), std::min(attainable, std::abs(value) / 10));
+double LanczosGoal::reachable_residual(double value) const {
+  const double size = scale.value_or(problem.norm);
+  return problem.allowed_residual(value, {size, size});
 }
 
-int64_t search_with_restarts(KrylovBasis& basis, LanczosGoal& goal, bool reorthogonalize) {
+void LanczosGoal::note_values(double lowest, double highest) const {
+  problem.norm = std::max({problem.norm, -lowest, highest});
+  problem.spread = std::max(problem.spread, highest - lowest);
+}
+
+int64_t search_with_restarts(KrylovBasis& basis, LanczosGoal& goal, Reorthogonalize reorthogonalize) {
+  const Eigenproblem& problem = goal.problem;
   Comm& comm = basis.space().comm();
-  const int64_t dimension = basis.space().global_size() - std::ssize(goal.values);
+  const double epsilon = basis.space().epsilon();
+  const int64_t dimension = problem.dimension - std::ssize(goal.pairs);
   const int64_t largest = std::min(basis.size() - 1, dimension);
   // The upper triangle of the operator in the basis: diagonal for the kept vectors, then one full column, and
   // tridiagonal from there on.
   Buffer<double> projected;
-  together(comm, [&] { projected = Buffer<double>(largest * (largest + 1), 0); });
+  std::optional<Overlaps> overlaps;
+  together(comm, [&] {
+    projected = Buffer<double>(largest * (largest + 1), 0);
+    if (reorthogonalize == Reorthogonalize::when_needed) overlaps.emplace(largest, goal.pairs, epsilon);
+  });
   const auto column = [&](int64_t j) { return projected.data() + j * largest; };
 
   for (int64_t j = 0, kept = 0;; ++j) {
     const int64_t size = j + 1, first_known = j == kept ? 0 : j - 1;
-    auto [diagonal, beside] = basis.extend(j, size, first_known, {column(j) + first_known, column(j) + j});
-    goal.norm = std::max(goal.norm, std::hypot(diagonal.real(), beside));
-    if (reorthogonalize) beside *= basis.orthogonalize(size, goal.vectors);
-    if (size == dimension) beside = 0;
+    auto [diagonal, beside] =
+        lanczos_step(basis, goal, j, size, first_known, {column(j) + first_known, column(j) + j});
     column(j)[j] = diagonal.real();
+    const bool always = reorthogonalize == Reorthogonalize::always;
+    const Overlaps::Due due = overlaps ? overlaps->extend(projected.data(), j, beside, problem.norm)
+                                       : Overlaps::Due{always, always};
+    beside *= basis.orthogonalize(size, due.known ? VectorList(goal.vectors) : VectorList(), due.basis);
+    if (size == dimension) beside = 0;
     column(size)[j] = beside;
 
     // The small problem costs the cube of its size, so a large one waits until the basis is full.
-    const bool out_of_iterations = basis.multiplies() >= goal.max_iterations;
+    const bool out_of_iterations = problem.out_of_iterations();
     const bool cheap_look = size <= 32 && (size % 4 == 0 || nearly_invariant(goal, beside));
-    if (size < largest && !cheap_look && !out_of_iterations && beside > goal.epsilon * goal.norm / 2)
-      continue;
+    if (size < largest && !cheap_look && !out_of_iterations && beside > epsilon * problem.norm / 2) continue;
     DenseEigenpairs ritz;
     together(comm, [&] { ritz = symmetric_eigenpairs(projected.data(), size, largest); });
-    goal.norm = std::max({goal.norm, -ritz.values.front(), ritz.values.back()});
+    goal.note_values(ritz.values.front(), ritz.values.back());
     const int64_t wanted = count_wanted(goal, ritz.values);
     const double aim = residual_aim(goal, std::span(ritz.values).first(wanted));
     int64_t converged = 0;
     while (converged < wanted && beside * std::abs(ritz.element(j, converged)) <= aim) ++converged;
     if (converged == wanted || out_of_iterations) {
       basis.rotate(size, wanted, ritz.vectors.data());
-      for (int64_t k = 0; k < wanted; ++k) basis.measure(k);
+      for (int64_t k = 0; k < wanted; ++k) {
+        basis.measure(k);
+        if (overlaps && basis.orthogonalize(k, goal.vectors) < 0.9) return lost_orthogonality;
+      }
       return wanted;
     }
+    if (is_too_slow(goal, ritz.values)) return search_too_slow;
+    if (overlaps) overlaps->allow(aim / problem.norm);
     if (size < largest) continue;
 
     kept = wanted + (size - wanted) / 3;
     basis.rotate(size, kept, ritz.vectors.data());
-    basis.copy(size, kept);
+    basis.move(size, kept);
+    if (overlaps) overlaps->rotate(size, kept, ritz.vectors.data());
     std::fill(projected.begin(), projected.end(), 0);
     for (int64_t k = 0; k < kept; ++k) {
       column(k)[k] = ritz.values[k];

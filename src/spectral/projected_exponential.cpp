@@ -69,6 +69,7 @@ Evolved ProjectedExponential::at(Scalar t) const {
     } else {
       evolved.direction = dense_product(propagator, evolved.direction, size_);
       evolved.log_length += log_growth + normalize_dense(evolved.direction);
+      evolved.samples.push_back({done, evolved.log_length});
     }
     // What is below the rounding of the small problem would not shrink with the step.
     const double rounding = size_ * std::numeric_limits<double>::epsilon();

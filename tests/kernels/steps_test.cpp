@@ -68,6 +68,41 @@ TEST(Steps, WorkOnTheirRunAlone) {
   });
 }
 
+TEST(Steps, BlocksOfDotsAndRotationsInPlaceFollowTheirDefinitions) {
+  for_each_target_and_type([](mpimgr_type type) {
+    constexpr int64_t first = 3, last = 150, inputs = 9, outputs = 7;
+    std::minstd_rand random(4);
+    const VectorSteps steps = vector_steps(type);
+    const Numbers weights = whole_numbers(type, inputs * outputs, random);
+    std::vector<Numbers> given;
+    std::vector<Raw> raw;
+    std::vector<void*> vectors;
+    for (int i = 0; i < inputs; ++i) {
+      given.push_back(whole_numbers(type, last + 2, random));
+      vectors.push_back(raw.emplace_back(encode(type, given[i])).data());
+    }
+    const bool complex = has_imaginary(type);
+    const VectorList some = VectorList(vectors).first(outputs);
+    std::vector<double> dots(2 * inputs * outputs, 1);
+    steps.add_dots(vectors, some, first, last, dots.data());
+    std::vector<std::byte> scratch(2 * inputs * Rotation::piece_bytes);
+    steps.rotate({vectors, some, encode(type, weights).data(), complex}, first, last, scratch.data());
+    for (int j = 0; j < outputs; ++j) {
+      Numbers rotated = given[j];
+      std::fill(rotated.begin() + first, rotated.begin() + last, 0);
+      for (int i = 0, place = j * inputs; i < inputs; ++i, ++place) {
+        Number dot(1, 1);
+        for (int64_t k = first; k < last; ++k) {
+          dot += std::conj(given[i][k]) * given[j][k];
+          rotated[k] += weights[place] * given[i][k];
+        }
+        EXPECT_EQ(complex ? Number(dots[2L * place], dots[2L * place + 1]) : Number(dots[place], 1), dot);
+      }
+      EXPECT_TRUE(decode(type, raw[j]) == rotated) << j;
+    }
+  });
+}
+
 template <class Real>
 void check_exact_products(mpimgr_type type) {
   std::minstd_rand random(2);
@@ -83,7 +118,7 @@ void check_exact_products(mpimgr_type type) {
     for (const bool cross : {false, true}) {
       ExactTotals<double, 2> ours, one_by_one;
       exact_products_for(type)(x.data(), y.data(), std::ssize(x), cross, ours.part(0));
-      add_exact_products(x.data(), y.data(), std::ssize(x), cross, one_by_one.part(0));
+      add_exact_products<Real>(x.data(), y.data(), std::ssize(x), cross, one_by_one.part(0));
       EXPECT_TRUE(ours.words == one_by_one.words) << odd_one << ", " << cross;
     }
   }

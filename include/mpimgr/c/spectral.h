@@ -14,7 +14,7 @@ typedef struct mpimgr_eigen_options {
                              1e-8, or 1e-5 in single precision. */
   int64_t max_iterations; /* Multiplies, for all the pairs together. Default: 100,000. */
   int64_t work_vectors;   /* The most vectors of memory besides the eigenvectors; at least count + 3. Default:
-                             2 count + 13, but at least 21. */
+                             what the method wants. */
 } mpimgr_eigen_options;
 
 /* The same on all ranks. */
@@ -29,9 +29,11 @@ typedef struct mpimgr_exponential_options {
  * often as it occurs. Any other matrix is MPIMGR_ERR_ARGUMENT. Every rank gets the values, and its parts of
  * the orthonormal eigenvectors, one after another. `vectors` and `convergence` may be NULL.
  *
- * The residual in `convergence` is the largest true |A v - value v| / |value|. Where a value is far below
- * |A|, the rounding of A v can keep it above the tolerance; above 0.1 that is MPIMGR_ERR_CONVERGENCE. A value
- * within 4 machine epsilons times |A| of zero is returned as 0, and its residual is |A v| / |A|.
+ * Rows that mpimgr_matrix_constrain has fixed are left out, and are zero in the vectors.
+ *
+ * The residual in `convergence` is the largest true |A v - value v| / |value|. The rounding of A v, which is
+ * relative to the norm s of |A| |v|, can keep it above the tolerance. A value within about 4 machine epsilons
+ * times s of zero is returned as 0, and its residual is |A v| / s.
  *
  * With MPIMGR_ERR_CONVERGENCE the results are the best that were found, and the values that were not reached
  * are NaN. MPIMGR_ERR_UNSUPPORTED in a build without Eigen.
@@ -43,8 +45,8 @@ MPIMGR_API mpimgr_status mpimgr_matrix_eigenpairs(mpimgr_matrix* matrix, int64_t
 
 /* Collective set-up. y = exp(t A) x, where t points to one value of the matrix's type, the same on all ranks.
  * y may be x itself. `convergence` may be NULL; its residual is the estimated relative error.
- * MPIMGR_ERR_CONVERGENCE if max_iterations is reached or y would overflow. On any failure y is left as it
- * was. MPIMGR_ERR_UNSUPPORTED in a build without Eigen.
+ * MPIMGR_ERR_CONVERGENCE if max_iterations is reached, y would overflow, or rounding would leave no digits.
+ * On any failure y is left as it was. MPIMGR_ERR_UNSUPPORTED in a build without Eigen.
  * @array t[1], x[info.local_cols], y[info.local_rows] of info.value_type */
 MPIMGR_API mpimgr_status mpimgr_matrix_exponential(mpimgr_matrix* matrix, const void* t, const void* x,
                                                    void* y, const mpimgr_exponential_options* options,

@@ -15,7 +15,7 @@ struct EigenOptions {
   bool highest = false;        // The highest values, falling, in place of the lowest, rising.
   double tolerance = 0;        // On |A v - value v| / |value|. Default: 1e-8, or 1e-5 in single precision.
   int64_t max_iterations = 0;  // Multiplies, for all the pairs together. Default: 100,000.
-  int64_t work_vectors = 0;    // The most besides the eigenvectors. Default: 2 count + 13, but at least 21.
+  int64_t work_vectors = 0;    // The most besides the eigenvectors. Default: what the method wants.
   bool vectors = true;         // False: only the values are returned.
 };
 

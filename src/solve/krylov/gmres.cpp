@@ -1,11 +1,9 @@
 // GMRES (Saad and Schultz, 1986), for any matrix, preconditioned on the right so that its residual is the
-// system's own. An iteration makes one multiply and two reductions.
-//
-// A new vector is made orthogonal to the basis by classical Gram-Schmidt. The dots for a second round are
-// taken while the basis is in the cache anyway, but that round is only carried out if it would matter.
+// system's own. An iteration makes one multiply and at most two reductions, as a rule.
 #include <cmath>
 #include <vector>
 
+#include "operator/gram_schmidt.hpp"
 #include "solve/krylov/method.hpp"
 
 namespace mpimgr::core {
@@ -70,10 +68,11 @@ class Gmres final : public KrylovMethod {
  public:
   // The flexible form (Saad, 1993) keeps M^-1 of each basis vector, after the basis.
   Gmres(const Space& space, int restart, bool flexible)
-      : KrylovMethod(space, (flexible ? 2 : 1) * restart + 1, restart + 1),
+      : KrylovMethod(space, (flexible ? 2 : 1) * restart + 1, 0),
         restart_(restart),
         flexible_(flexible),
-        problem_(restart) {
+        problem_(restart),
+        gram_schmidt_(space, restart, std::sqrt(space.epsilon()) / 10) {
     terms_.reserve(restart + 1);
   }
 
@@ -100,34 +99,17 @@ class Gmres final : public KrylovMethod {
     const int known = problem_.columns() + 1;
     void *v = work_[known - 1], *w = work_[known],
          *z = cycle.m.place_for(v, flexible_ ? work_[restart_ + known] : cycle.r);
-    const auto dots_with_w = [&](Range range) {
-      for (int i = 0; i <= known; ++i) sums_.add_dot(i, range, work_[i], w);
-    };
-    const auto subtract_basis = [&](double scale, int count) {
-      terms_.assign({{scale, w}});
-      for (int i = 0; i < count; ++i) terms_.push_back({-scale * sums_[i], work_[i]});
-    };
+    gram_schmidt_.start(w);
+    for (int i = 0; i < known; ++i) gram_schmidt_.add(work_[i]);
 
     cycle.m.apply([&](Range range) { space_.combine(range, v, terms_); }, v, z, no_work);
-    cycle.multiply(z, w, dots_with_w);
-    sums_.reduce(known + 1);
-    const double length = std::sqrt(sums_.real(known));
+    cycle.multiply(z, w, [&](Range range) { gram_schmidt_.measure(range); });
+    const double rest = gram_schmidt_.finish(), length = gram_schmidt_.given_length();
     if (!std::isfinite(length)) return {.end = CycleEnd::not_finite};
     Scalar* column = problem_.next_column();
-    for (int i = 0; i < known; ++i) column[i] = sums_[i];
-
-    subtract_basis(1, known);
-    space_.sweep([&](Range range) {
-      space_.combine(range, w, terms_);
-      dots_with_w(range);
-    });
-    sums_.reduce(known + 1);
-    double overlap = 0;
-    for (int i = 0; i < known; ++i) overlap += std::norm(sums_[i]);
-    const bool again = overlap > space_.epsilon() / 100 * sums_.real(known);
-    for (int i = 0; again && i < known; ++i) column[i] += sums_[i];
-    const double rest = std::sqrt(std::max(sums_.real(known) - overlap, 0.0));
-    subtract_basis(1 / rest, again ? known : 0);
+    for (int i = 0; i < known; ++i) column[i] = gram_schmidt_.part(i);
+    const std::span unit = gram_schmidt_.remainder(rest > 0 ? 1 / rest : 0);
+    terms_.assign(unit.begin(), unit.end());
 
     const double noise = 8 * space_.epsilon() * length;
     if (!problem_.add_column(rest, noise)) return {.end = CycleEnd::singular};
@@ -140,6 +122,7 @@ class Gmres final : public KrylovMethod {
   int restart_;
   bool flexible_;
   GrowingLeastSquares problem_;
+  GramSchmidt gram_schmidt_;
   std::vector<Term> terms_;
 };
 
