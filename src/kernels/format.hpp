@@ -52,12 +52,16 @@ struct MatrixProperties {
   }
 };
 
+// Real vectors that a product may take with their elements side by side.
+inline constexpr int64_t interleaved_vectors = 8;
+
 // Vector v starts v strides, in elements, after x and y.
 struct Operands {
   const void* alpha;
   const void* x;
   void* y;
   int64_t vectors, x_stride, y_stride;
+  const void* interleaved = nullptr;  // The same x, with that many values a column. Only groups use it.
 };
 
 // An entry of a band, and the number of its value in its format's sequence.

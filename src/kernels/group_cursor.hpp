@@ -6,10 +6,21 @@
 
 namespace mpimgr::core {
 
-// Two real numbers in one register.
+// As many real numbers as every processor's SIMD registers hold.
 template <class Real>
-struct PairType {
-  using Type [[gnu::vector_size(2 * sizeof(Real))]] = Real;
+struct RealLanes {
+  using Type [[gnu::vector_size(16)]] = Real;
+  static constexpr int count = 16 / sizeof(Real);
+
+  // Lane i is number(i).
+  template <class F>
+  static Type of(F number) {
+    if constexpr (count == 2) {
+      return Type{number(0), number(1)};
+    } else {
+      return Type{number(0), number(1), number(2), number(3)};
+    }
+  }
 };
 
 // Reads a sequence of values by their places in it. V is the matrix's type, and S the type that is stored,
@@ -19,7 +30,8 @@ class GroupValues {
  public:
   using Value = V;
   using Entry = S;
-  using Pair = typename PairType<RealOf<V>>::Type;
+  using Lanes = RealLanes<RealOf<V>>;
+  static constexpr bool coded = Coded;
 
   explicit GroupValues(const Values& values)
       : items_(reinterpret_cast<const S*>(values.items.data())), codes_(values.codes.data()) {}
@@ -29,10 +41,25 @@ class GroupValues {
     const uint64_t item = codes_[place / values_an_item];
     return items_[item * values_an_item + place % values_an_item];
   }
-  // Of a real matrix: the values at the places 2 * number and 2 * number + 1, which are one item.
-  Pair pair(int64_t number) const {
-    const int64_t item = Coded ? codes_[number] : number;
-    return reinterpret_cast<const Pair*>(items_)[item];
+  // Of a real matrix: the values from that place on, which must be even if they are `Paired`.
+  template <bool Paired>
+  typename Lanes::Type lanes_at(uint64_t place) const {
+    typename Lanes::Type lanes;
+    if constexpr (!Coded) {
+      std::memcpy(&lanes, items_ + place, sizeof lanes);
+    } else if constexpr (!Paired) {
+      lanes = Lanes::of([&](int i) { return at(place + i); });
+    } else if constexpr (Lanes::count == 2) {
+      std::memcpy(&lanes, items_ + 2 * codes_[place / 2], sizeof lanes);
+    } else {
+      const auto pairs = RealLanes<double>::of([&](int i) {
+        double pair = 0;
+        std::memcpy(&pair, items_ + 2 * codes_[place / 2 + i], sizeof pair);
+        return pair;
+      });
+      std::memcpy(&lanes, &pairs, sizeof lanes);
+    }
+    return lanes;
   }
 
   // The processor's own prefetch keeps up with neither values nor codes. A table stays in the cache.
@@ -65,8 +92,8 @@ template <class Reader, class Column, bool Scattered, Direction Way>
 struct GroupCursor {
   using Value = typename Reader::Value;
   using Entry = typename Reader::Entry;
-  using Pair = typename Reader::Pair;
-  static constexpr bool gathers = Way == Direction::plain, scatters = !gathers;
+  using Lanes = typename Reader::Lanes;
+  static constexpr bool gathers = Way == Direction::plain, scatters = !gathers, coded = Reader::coded;
 
   // Value k times an element of x.
   Value value_times(int64_t k, Value element) const {
@@ -84,6 +111,13 @@ struct GroupCursor {
     return columns[k];
   }
   Value x_at(int64_t k) const { return x_by_column[column(k)]; }
+  // These two take the columns from k on.
+  typename Lanes::Type gather(int64_t k) const {
+    return Lanes::of([&](int i) { return x_at(k + i); });
+  }
+  void scatter(int64_t k, typename Lanes::Type terms) const {
+    for (int i = 0; i < Lanes::count; ++i) y_by_column[column(k + i)] += terms[i];
+  }
 
   void prefetch_values(int64_t k) const { values.prefetch_value_after(place + k); }
   void prefetch_columns_and_codes(int64_t count) const {

@@ -1,44 +1,36 @@
 // The kernels of the group format. They load x element by element, because gather instructions are slower
-// than that. In the cache they are bound by the number of loads, so they take real values two at a time.
+// than that. In the cache they are bound by the number of loads, so they take real values a register at a
+// time.
 #include "kernels/group_cursor.hpp"
 
 namespace mpimgr::core {
 namespace {
 
-// Each row is summed from left to right. The four rows' values alternate, so each step takes two pairs.
+// Each row is summed from left to right, in a lane of its own.
 template <class Cursor>
 void multiply_bundle(const Cursor& at, const uint16_t* rows, int64_t length) {
-  using Pair = typename Cursor::Pair;
-  const int64_t first_pair = at.place / 2;
-  Pair low_x{}, high_x{};
-  if constexpr (Cursor::scatters) {
-    low_x = at.alpha * Pair{at.x_by_row[rows[0]], at.x_by_row[rows[1]]};
-    high_x = at.alpha * Pair{at.x_by_row[rows[2]], at.x_by_row[rows[3]]};
-  }
-  const auto take_pair = [&](int64_t pair, Pair row_x) {
-    const int64_t first = at.column(2 * pair), second = at.column(2 * pair + 1);
-    const Pair values = at.values.pair(first_pair + pair);
-    if constexpr (Cursor::scatters) {
-      const Pair images = row_x * values;
-      at.y_by_column[first] += images[0];
-      at.y_by_column[second] += images[1];
-    }
-    return Cursor::gathers ? Pair{at.x_by_column[first], at.x_by_column[second]} * values : Pair{};
-  };
-  Pair low = take_pair(0, low_x), high = take_pair(1, high_x);
-  at.prefetch_values(0);
-  for (int64_t k = 1; k < length; ++k) {
-    at.prefetch_values(4 * k);
-    low += take_pair(2 * k, low_x);
-    high += take_pair(2 * k + 1, high_x);
-  }
+  using Lanes = typename Cursor::Lanes;
+  constexpr int lanes = Lanes::count, parts = bundle_rows / lanes;
+  const auto values = [&](int64_t k) { return at.values.template lanes_at<true>(at.place + k); };
+  typename Lanes::Type by_row[parts];
   if constexpr (Cursor::gathers) {
-    low *= at.alpha;
-    high *= at.alpha;
-    at.y_by_row[rows[0]] += low[0];
-    at.y_by_row[rows[1]] += low[1];
-    at.y_by_row[rows[2]] += high[0];
-    at.y_by_row[rows[3]] += high[1];
+    for (int p = 0; p < parts; ++p) by_row[p] = at.gather(p * lanes) * values(p * lanes);
+    at.prefetch_values(0);
+    for (int64_t k = bundle_rows; k < length * bundle_rows; k += bundle_rows) {
+      at.prefetch_values(k);
+      for (int p = 0; p < parts; ++p) by_row[p] += at.gather(k + p * lanes) * values(k + p * lanes);
+    }
+    for (int p = 0; p < parts; ++p) {
+      by_row[p] *= at.alpha;
+      for (int i = 0; i < lanes; ++i) at.y_by_row[rows[p * lanes + i]] += by_row[p][i];
+    }
+  } else {
+    for (int p = 0; p < parts; ++p)
+      by_row[p] = at.alpha * Lanes::of([&](int i) { return at.x_by_row[rows[p * lanes + i]]; });
+    for (int64_t k = 0; k < length * bundle_rows; k += bundle_rows) {
+      at.prefetch_values(k);
+      for (int p = 0; p < parts; ++p) at.scatter(k + p * lanes, by_row[p] * values(k + p * lanes));
+    }
   }
 }
 
@@ -70,25 +62,55 @@ void multiply_block(const Cursor& at, int64_t row, int64_t length) {
   for (int i = 0; Cursor::gathers && i < Height; ++i) at.y_by_row[row + i] += times(at.alpha, sums[i]);
 }
 
-// A long real row is summed in four strands, which do not wait for each other.
-template <class Cursor>
+// Long real rows are taken four columns at a time, and summed in strands that do not wait for each other.
+template <int Height, class Cursor, class V = typename Cursor::Value>
 void multiply_in_strands(const Cursor& at, int64_t row, int64_t length) {
-  using Pair = typename Cursor::Pair;
-  const auto products = [&](int64_t k) {
-    const Pair xs{at.x_at(k), at.x_at(k + 1)};
-    return xs * Pair{at.values.at(at.place + k), at.values.at(at.place + k + 1)};
+  using Lanes = typename Cursor::Lanes;
+  using Register = typename Lanes::Type;
+  constexpr int lanes = Lanes::count, parts = 4 / lanes;
+  const auto values = [&](int i, int64_t k) {
+    return at.values.template lanes_at<false>(at.place + i * length + k);
   };
-  Pair low{}, high{};
-  int64_t k = 0;
-  for (; k + 4 <= length; k += 4) {
-    at.prefetch_values(k);
-    low += products(k);
-    high += products(k + 2);
+  const int64_t whole = length / 4 * 4;
+  const auto prefetch = [&](int64_t k) {
+    for (size_t i = 0; i < 4 * Height; i += cache_line / sizeof(V)) at.prefetch_values(k * Height + i);
+  };
+  if constexpr (Cursor::gathers) {
+    Register strands[Height][parts] = {};
+    for (int64_t k = 0; k < whole; k += 4) {
+      prefetch(k);
+      for (int p = 0; p < parts; ++p) {
+        const Register xs = at.gather(k + p * lanes);
+        for (int i = 0; i < Height; ++i) strands[i][p] += xs * values(i, k + p * lanes);
+      }
+    }
+    V sums[Height];
+    for (int i = 0; i < Height; ++i) {
+      const auto strand = [&](int s) { return strands[i][s / lanes][s % lanes]; };
+      sums[i] = (strand(0) + strand(2)) + (strand(1) + strand(3));
+    }
+    for (int64_t k = whole; k < length; ++k) {
+      const V x = at.x_at(k);
+      for (int i = 0; i < Height; ++i) sums[i] += at.value_times(i * length + k, x);
+    }
+    for (int i = 0; i < Height; ++i) at.y_by_row[row + i] += at.alpha * sums[i];
+  } else {
+    V row_x[Height];
+    for (int i = 0; i < Height; ++i) row_x[i] = at.alpha * at.x_by_row[row + i];
+    for (int64_t k = 0; k < whole; k += 4) {
+      prefetch(k);
+      for (int p = 0; p < parts; ++p) {
+        Register sum = row_x[0] * values(0, k + p * lanes);
+        for (int i = 1; i < Height; ++i) sum += row_x[i] * values(i, k + p * lanes);
+        at.scatter(k + p * lanes, sum);
+      }
+    }
+    for (int64_t k = whole; k < length; ++k) {
+      V sum = at.value_times(k, row_x[0]);
+      for (int i = 1; i < Height; ++i) sum += at.value_times(i * length + k, row_x[i]);
+      at.y_by_column[at.column(k)] += sum;
+    }
   }
-  low += high;
-  auto sum = low[0] + low[1];
-  for (; k < length; ++k) sum += at.value_times(k, at.x_at(k));
-  at.y_by_row[row] += at.alpha * sum;
 }
 
 // Multiplies by one group's units, and moves `at` and `rows` past them.
@@ -108,17 +130,21 @@ void multiply_group(Group group, bool ordered, Cursor& at, const uint16_t*& rows
       const int64_t entries = bundle_rows * length;
       return for_units(bundle_rows, entries, entries, [&] { multiply_bundle(at, rows, length); });
     }
-    if constexpr (!Cursor::scatters) {
-      if (group.height == 1 && length >= shortest_stranded && !ordered) {
-        return for_units(1, length, length, [&] { multiply_in_strands(at, *rows, length); });
-      }
-    }
   }
+  const auto for_blocks = [&]<int Height>(std::integral_constant<int, Height>) {
+    // Values in a table come one at a time anyway, so only a lone row gains, by its strands.
+    if constexpr (!is_complex<typename Cursor::Value> &&
+                  (!Cursor::coded || (Height == 1 && Cursor::gathers))) {
+      if (length >= shortest_stranded && !ordered)
+        return for_units(1, length, Height * length, [&] { multiply_in_strands<Height>(at, *rows, length); });
+    }
+    for_units(1, length, Height * length, [&] { multiply_block<Height>(at, *rows, length); });
+  };
   switch (group.height) {
-    case 1: return for_units(1, length, length, [&] { multiply_block<1>(at, *rows, length); });
-    case 2: return for_units(1, length, 2 * length, [&] { multiply_block<2>(at, *rows, length); });
-    case 3: return for_units(1, length, 3 * length, [&] { multiply_block<3>(at, *rows, length); });
-    default: return for_units(1, length, 4 * length, [&] { multiply_block<4>(at, *rows, length); });
+    case 1: return for_blocks(std::integral_constant<int, 1>());
+    case 2: return for_blocks(std::integral_constant<int, 2>());
+    case 3: return for_blocks(std::integral_constant<int, 3>());
+    default: return for_blocks(std::integral_constant<int, 4>());
   }
 }
 

@@ -27,26 +27,30 @@ bool share_a_block(const BandRows& band, int32_t row, int32_t other) {
   constexpr int32_t shortest_block = 6;
   const int64_t length = band.length(row);
   const int32_t *ours = band.columns + band.offsets[row], *theirs = band.columns + band.offsets[other];
-  return length >= shortest_block && band.length(other) == length && *ours == *theirs &&
-         std::equal(ours, ours + length, theirs);
+  // On an irregular matrix each of these tests is hard to foresee, but all together nearly always fail.
+  const bool likely = (length >= shortest_block) & (band.length(other) == length);
+  const int64_t skip = (theirs - ours) & -int64_t{likely};
+  const int32_t differ =
+      (ours[0] ^ ours[skip]) | (ours[length - 1] ^ ours[length - 1 + skip]) | int32_t{!likely};
+  return differ == 0 && std::equal(ours, ours + length, theirs);
 }
 
 // The units of the rows not taken, in row order.
 Buffer<Unit> find_units(const BandRows& band, const RowSet& taken) {
-  Buffer<Unit> units;
-  units.reserve(band.rows);
+  Buffer<Unit> units(band.rows);
+  Unit* next = units.data();
   for (int32_t row = 0, end = 0; row < band.rows; row = end) {
     end = row + 1;
-    const int64_t length = band.length(row);
+    const auto length = static_cast<int32_t>(band.length(row));
     if (length == 0 || taken[row]) continue;
     while (end < band.rows && share_a_block(band, row, end) && !taken[end]) ++end;
     for (int32_t height = 0; row < end; row += height) {
       const int32_t left = end - row;
       height = left <= tallest ? left : left < 2 * tallest - 1 ? tallest - 1 : tallest;
-      units.push_back(
-          {static_cast<uint16_t>(row), static_cast<uint16_t>(height), static_cast<int32_t>(length)});
+      *next++ = {static_cast<uint16_t>(row), static_cast<uint16_t>(height), length};
     }
   }
+  units.resize(next - units.data());
   return units;
 }
 
@@ -54,9 +58,9 @@ Buffer<Unit> find_units(const BandRows& band, const RowSet& taken) {
 // part of x and y, which should stay in the L1 cache.
 Buffer<Unit> sorted_by_shape(const Buffer<Unit>& units) {
   constexpr int keys = tallest * (long_row + 1), wanted_run = 64;
-  std::bitset<keys> shapes;
+  std::array<bool, keys> shapes{};
   for (const Unit& unit : units) shapes[unit.key()] = true;
-  const int64_t window = wanted_run * std::max<int64_t>(shapes.count(), 4);
+  const int64_t window = wanted_run * std::max<int64_t>(std::ranges::count(shapes, true), 4);
   Buffer<Unit> sorted(units.size());
   for (int64_t first = 0; first < units.size(); first += window) {
     const std::span some(&units[first], std::min(window, units.size() - first));
@@ -101,24 +105,26 @@ void list_groups(const Buffer<Unit>& units, bool bundles, Arena& arena, GroupPat
   pattern.groups = arena.copy(groups);
 }
 
-// Where a row lies: its k-th entry is k steps after these places in the columns and the values.
+// A bundle, or one row. The k-th entry of its row i lies k * Rows + i after these places in the columns and
+// the values.
+template <int Rows>
 struct Place {
-  int32_t row, length;
-  int64_t column, value, step;
+  std::array<int32_t, Rows> rows;
+  int64_t length, column, value;
 };
 
 template <class F>
-void for_rows(const GroupPattern& pattern, F body) {
+void for_places(const GroupPattern& pattern, F body) {
   const uint16_t* rows = pattern.rows.data();
   int64_t column = 0, value = 0;
   for (const Group group : pattern.groups) {
+    const int64_t length = group.length;
     for (int32_t unit = 0; unit < group.units; ++unit) {
       if (group.bundled) {
-        for (int32_t i = 0; i < bundle_rows; ++i)
-          body(Place{rows[i], group.length, column + i, value + i, bundle_rows});
+        body(Place<bundle_rows>{{rows[0], rows[1], rows[2], rows[3]}, length, column, value});
       } else {
         for (int32_t i = 0; i < group.height; ++i)
-          body(Place{*rows + i, group.length, column, value + i * int64_t{group.length}, 1});
+          body(Place<1>{{*rows + i}, length, column, value + i * length});
       }
       rows += group.listed_rows();
       column += group.columns();
@@ -127,11 +133,27 @@ void for_rows(const GroupPattern& pattern, F body) {
   }
 }
 
+// Where each of its rows starts in a band's CSR array.
+template <class T, int Rows>
+std::array<T*, Rows> starts_of(const Place<Rows>& place, T* array, const int64_t* offsets) {
+  std::array<T*, Rows> starts{};
+  for (int i = 0; i < Rows; ++i) starts[i] = array + offsets[place.rows[i]];
+  return starts;
+}
+
+// For a pass over the values, in which the processor would not get ahead by itself.
+template <class B, int Rows>
+void prefetch_beside(const Place<Rows>& place, const B* ahead) {
+  for (int64_t k = 0; k < place.length * Rows; k += cache_line / sizeof(B))
+    __builtin_prefetch(ahead + place.value + k, 0, 2);
+}
+
 class Groups final : public Format {
  public:
   Groups(GroupPattern pattern, mpimgr_type type) : pattern_(std::move(pattern)), type_(type) {}
 
   void multiply(const Operands& operands) const override {
+    if (operands.interleaved != nullptr) return interleaved_kernel(type_)(pattern_, values, operands);
     multiply_groups(pattern_, values, type_, operands);
   }
 
@@ -146,19 +168,25 @@ class Groups final : public Format {
   }
 
   void count_entries(int64_t* lengths) const override {
-    for_rows(pattern_, [&](Place place) { lengths[place.row] = place.length; });
+    for_places(pattern_, [=](auto place) {
+      for (const int32_t row : place.rows) lengths[row] = place.length;
+    });
   }
 
   void extract(const int64_t* offsets, const void* sequence, const int32_t* old_numbers, int32_t* columns,
                void* out) const override {
     with_bits(value_size(type_), [&]<class B>(B) {
+      const auto* stored = static_cast<const B*>(sequence);
       with_columns(old_numbers, [&](auto column_at) {
-        for_rows(pattern_, [=](Place place) {
-          const B* from = static_cast<const B*>(sequence) + place.value;
-          __builtin_prefetch(from + 512 + (place.value & (place.step - 1)) * place.length);
-          for (int64_t k = 0, to = offsets[place.row]; k < place.length; ++k, ++to) {
-            columns[to] = column_at(place.column + k * place.step);
-            static_cast<B*>(out)[to] = from[k * place.step];
+        for_places(pattern_, [=]<int Rows>(Place<Rows> place) {
+          prefetch_beside(place, stored + 512);
+          const auto to_columns = starts_of(place, columns, offsets);
+          const auto to_values = starts_of(place, static_cast<B*>(out), offsets);
+          for (int64_t k = 0; k < place.length; ++k) {
+            for (int i = 0; i < Rows; ++i) {
+              to_columns[i][k] = column_at(place.column + k * Rows + i);
+              to_values[i][k] = stored[place.value + k * Rows + i];
+            }
           }
         });
       });
@@ -168,15 +196,23 @@ class Groups final : public Format {
   void find_diagonal(int64_t first_row, const void* sequence, const int32_t* old_numbers,
                      void* out) const override {
     with_bits(value_size(type_), [&]<class B>(B) {
+      const auto* stored = static_cast<const B*>(sequence);
       with_columns(old_numbers, [&](auto column_at) {
-        for_rows(pattern_, [=](Place place) {
+        for_places(pattern_, [=]<int Rows>(Place<Rows> place) {
+          prefetch_beside(place, stored + 512);
           // Where a row has it cannot be foreseen, so the search has no branch.
-          int64_t found = 0;
-          for (int64_t k = 0; k < place.length; ++k)
-            found += (k + 1) * int64_t{column_at(place.column + k * place.step) == first_row + place.row};
-          if (found > 0)
-            static_cast<B*>(out)[place.row] =
-                static_cast<const B*>(sequence)[place.value + (found - 1) * place.step];
+          std::array<int32_t, Rows> found{};
+          for (int32_t k = 0; k < place.length; ++k) {
+            for (int i = 0; i < Rows; ++i) {
+              const bool here = column_at(place.column + int64_t{k} * Rows + i) - place.rows[i] ==
+                                static_cast<int32_t>(first_row);
+              found[i] |= (k + 1) & -int32_t{here};
+            }
+          }
+          for (int i = 0; i < Rows; ++i) {
+            if (found[i] > 0)
+              static_cast<B*>(out)[place.rows[i]] = stored[place.value + int64_t{found[i] - 1} * Rows + i];
+          }
         });
       });
     });
@@ -185,13 +221,20 @@ class Groups final : public Format {
   void find_marked(const uint8_t* rows, const uint8_t* columns, const int32_t* old_numbers,
                    Buffer<StoredEntry>& found) const override {
     with_columns(old_numbers, [&](auto column_at) {
-      for_rows(pattern_, [&](Place place) {
-        uint8_t any = rows[place.row];
-        for (int64_t k = 0; k < place.length; ++k) any |= columns[column_at(place.column + k * place.step)];
-        for (int64_t k = 0; any != 0 && k < place.length; ++k) {
-          const int32_t column = column_at(place.column + k * place.step);
-          if ((rows[place.row] | columns[column]) != 0)
-            found.push_back({place.row, column, place.value + k * place.step});
+      int64_t scanned = -1;  // The rows of a block share their columns.
+      unsigned any_column = 0;
+      for_places(pattern_, [&]<int Rows>(Place<Rows> place) {
+        if (std::exchange(scanned, place.column) != place.column) {
+          unsigned any = 0;
+#pragma GCC unroll 4
+          for (int64_t k = 0; k < place.length * Rows; ++k) any |= columns[column_at(place.column + k)];
+          any_column = any;
+        }
+        unsigned any = any_column;
+        for (const int32_t row : place.rows) any |= rows[row];
+        for (int64_t k = 0; any != 0 && k < place.length * Rows; ++k) {
+          const int32_t row = place.rows[k % Rows], column = column_at(place.column + k);
+          if ((rows[row] | columns[column]) != 0) found.push_back({row, column, place.value + k});
         }
       });
     });
@@ -203,13 +246,15 @@ class Groups final : public Format {
       all[items * item_size / sizeof(B) - 1] = zero;  // The last pair may be half empty.
       // Rows are read out of order, so the values after these are fetched in order.
       const B* ahead = static_cast<const B*>(given) + entries;
-      for_rows(pattern_, [&](Place place) {
-        const B* from = static_cast<const B*>(given) + offsets[place.row];
-        __builtin_prefetch(ahead + place.value + (place.value & (place.step - 1)) * place.length, 0, 2);
-        if (place.step == 1) {
-          std::copy_n(from, place.length, all + place.value);
+      for_places(pattern_, [=]<int Rows>(Place<Rows> place) {
+        prefetch_beside(place, ahead);
+        const auto from = starts_of(place, static_cast<const B*>(given), offsets);
+        if constexpr (Rows == 1) {
+          std::copy_n(from[0], place.length, all + place.value);
         } else {
-          for (int64_t k = 0; k < place.length; ++k) all[place.value + k * bundle_rows] = from[k];
+          for (int64_t k = 0; k < place.length; ++k) {
+            for (int i = 0; i < Rows; ++i) all[place.value + k * Rows + i] = from[i][k];
+          }
         }
       });
     });
@@ -251,12 +296,18 @@ class Groups final : public Format {
 };
 
 template <class C>
-void copy_columns(const BandRows& band, const GroupPattern& pattern, C* to) {
-  for_rows(pattern, [&, first_column = pattern.first_column](Place place) {
-    const int32_t* from = band.columns + band.offsets[place.row];
-    for (int64_t k = 0; k < place.length; ++k)
-      to[place.column + k * place.step] = static_cast<C>(from[k] - first_column);
+Stored<C> stored_columns(const BandRows& band, const GroupPattern& pattern, int64_t count, Arena& arena) {
+  Stored<C> stored = arena.allocate<C>(count + x_lookahead);
+  std::fill_n(&stored[count], x_lookahead, 0);
+  int64_t copied = -1;  // The rows of a block share their columns.
+  for_places(pattern, [&, to = stored.data(), first = pattern.first_column]<int Rows>(Place<Rows> place) {
+    if (std::exchange(copied, place.column) == place.column) return;
+    const auto from = starts_of(place, band.columns, band.offsets);
+    for (int64_t k = 0; k < place.length; ++k) {
+      for (int i = 0; i < Rows; ++i) to[place.column + k * Rows + i] = static_cast<C>(from[i][k] - first);
+    }
   });
+  return stored;
 }
 
 }  // namespace
@@ -287,12 +338,9 @@ std::unique_ptr<Format> make_groups(const BandRows& band, const MatrixProperties
   const int64_t cached_bytes = tuning().cache_bytes;
   if (most - least < std::min<int64_t>(tuning().narrow_columns, 1 << 16)) {
     pattern.first_column = least;
-    pattern.narrow = arena.allocate<uint16_t>(columns);
-    copy_columns(band, pattern, pattern.narrow.data());
+    pattern.narrow = stored_columns<uint16_t>(band, pattern, columns, arena);
   } else {
-    pattern.wide = arena.allocate<int32_t>(columns + x_lookahead);
-    copy_columns(band, pattern, pattern.wide.data());
-    std::fill_n(&pattern.wide[columns], x_lookahead, 0);
+    pattern.wide = stored_columns<int32_t>(band, pattern, columns, arena);
     const int64_t value_bytes = value_size(properties.type);
     pattern.scattered = (most - least) * value_bytes > cached_bytes && is_scattered(band, value_bytes);
   }

@@ -32,7 +32,7 @@ inline constexpr int64_t x_lookahead = 48;
 struct GroupPattern {
   Stored<Group> groups;
   Stored<uint16_t> rows;  // Each of a bundle's, and the first of a block's.
-  // The columns, unit after unit, are in one of these. `wide` ends with x_lookahead spare zeros.
+  // The columns, unit after unit, are in one of these. It ends with x_lookahead spare zeros.
   Stored<uint16_t> narrow;  // Counted from first_column.
   Stored<int32_t> wide;
   int32_t first_column = 0;
@@ -53,5 +53,8 @@ void multiply_groups(const GroupPattern& pattern, const Values& values, mpimgr_t
                      const Operands& operands);
 void multiply_groups_transposed(const GroupPattern& pattern, const Values& values, mpimgr_type type,
                                 const Operands& operands, bool conjugate);
+// For a real type, and Operands::interleaved.
+using InterleavedKernel = void (*)(const GroupPattern&, const Values&, const Operands&);
+InterleavedKernel interleaved_kernel(mpimgr_type type);
 
 }  // namespace mpimgr::core

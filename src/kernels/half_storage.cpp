@@ -189,28 +189,33 @@ Commit HalfStorage::prepare_values(const ValueSource& source) {
   };
 }
 
-Commit HalfStorage::prepare_edit(const EntryEdit& edit) {
+Commit HalfStorage::prepare_clearing(const Clearing& clearing) {
   const auto patches = std::make_shared<ValuePatches>(value_size_);
+  const uint8_t *marks = clearing.rows, *end = marks + rows();
   with_value_type(properties_.type, [&]<class V>(V) {
-    const auto visit = [&](int64_t row, int64_t column, std::byte* stored) {
-      V value = image_of(*reinterpret_cast<V*>(stored), symmetry_);
-      edit.change(static_cast<int32_t>(row), static_cast<int32_t>(column),
-                  column < row ? &value : patches->add(stored));
+    V* values = reinterpret_cast<V*>(values_.data()) + widest_tile;
+    // Calls visit(j, the value of the pair) for each j that a diagonal links to i.
+    const auto for_pairs = [&](int64_t i, auto visit) {
+      V* array = values;
+      for (const int64_t shift : std::span(pattern_->shifts).subspan(1)) {
+        array += pattern_->stride;
+        if (i + shift < rows()) visit(i + shift, array[i]);
+        if (i - shift >= 0) visit(i - shift, array[i - shift]);
+      }
     };
-    for (int64_t i = 0; i < rows(); ++i) {
-      if (edit.rows[i] != 0) {
-        const DiagonalPattern::Form& form = pattern_->forms[pattern_->form_of_row[i]];
-        for (size_t k = 0; k < form.shifts.size(); ++k)
-          visit(i, i + form.shifts[k], element(values_.data(), form.places[k] + i));
-      }
-      for (int64_t d = 0; edit.columns[i] != 0 && d < std::ssize(pattern_->shifts); ++d) {
-        const int64_t shift = pattern_->shifts[d];
-        for (const int64_t row : {i - shift, shift > 0 ? i + shift : -1}) {
-          if (row < 0 || row >= rows() || edit.rows[row] != 0) continue;
-          std::byte* stored = element(values_.data(), widest_tile + d * pattern_->stride + std::min(i, row));
-          if (is_nonzero(*reinterpret_cast<V*>(stored))) visit(row, i, stored);
-        }
-      }
+    for (const uint8_t *mark = std::find(marks, end, 1), *next = nullptr; mark != end; mark = next) {
+      next = std::find(mark + 1, end, 1);
+      if (next != end) for_pairs(next - marks, [](int64_t, V& value) { __builtin_prefetch(&value); });
+      const auto i = static_cast<int32_t>(mark - marks);
+      for_pairs(i, [&](int64_t j, V& value) {
+        if (!is_nonzero(value) || (marks[j] != 0 && j < i)) return;
+        patches->add(reinterpret_cast<std::byte*>(&value), &any_zero);
+        const V entry = j < i ? value : image_of(value, symmetry_);
+        if (marks[j] == 0) clearing.replace(j, i, &entry);
+      });
+      if (!std::ranges::binary_search(pattern_->forms[pattern_->form_of_row[i]].shifts, 0)) continue;
+      if (const void* fresh = clearing.replace(i, i, values + i))
+        patches->add(reinterpret_cast<std::byte*>(values + i), fresh);
     }
   });
   return [patches] { patches->write(); };

@@ -64,7 +64,7 @@ class HalfStorage final : public LocalStorage {
   }
 
   Commit prepare_values(const ValueSource& source) override;
-  Commit prepare_edit(const EntryEdit& edit) override;
+  Commit prepare_clearing(const Clearing& clearing) override;
 
   int64_t bytes() const override { return values_.bytes() + pattern_->form_of_row.bytes(); }
   StorageCounts counts() const override;

@@ -79,14 +79,11 @@ BandRows BandReader::read(int64_t band, int32_t* columns, std::byte* values) {
   return {rows.first, static_cast<int32_t>(rows.size()), offsets_.data(), columns, values};
 }
 
-void* ValuePatches::add(std::byte* value) {
-  places_.push_back(value);
-  return std::memcpy(values_.extend(value_bytes_), value, value_bytes_);
-}
-
 void ValuePatches::write() const {
-  for (int64_t k = 0; k < places_.size(); ++k)
-    std::memcpy(places_[k], &values_[k * value_bytes_], value_bytes_);
+  with_bits(value_bytes_, [&]<class B>(B) {
+    for (const Patch& patch : patches_)
+      *reinterpret_cast<B*>(patch.place) = *static_cast<const B*>(patch.value);
+  });
 }
 
 }  // namespace mpimgr::core

@@ -53,12 +53,13 @@ struct ValueSource {
   FunctionRef<const void*(int64_t, int)> of;
 };
 
-// New values for the entries in some rows and columns, which have a byte each that is 1 or 0.
-struct EntryEdit {
-  const uint8_t *rows, *columns;
-  // Takes an entry's row and column, and a copy of its value to change. It must treat (i, j) as it does (j,
-  // i). It may not be asked about a zero off the diagonal.
-  FunctionRef<void(int32_t, int32_t, void*)> change;
+// Sets the entries in some rows and columns to zero. If the matrix is symmetric, so must the marks be.
+struct Clearing {
+  const uint8_t *rows, *columns;  // A byte each, which is 1 or 0.
+  // It is shown the row, the column and the value of the entries in marked columns; those off the diagonal
+  // may be left out if they are zero or in a marked row. It returns any_zero for those. On the diagonal it
+  // may return another value that lasts, or null to keep the present one.
+  FunctionRef<const void*(int64_t, int32_t, const void*)> replace;
 };
 
 // Puts prepared values into effect. It cannot fail, and until it is called the matrix is as it was.
@@ -105,7 +106,7 @@ class LocalStorage {
 
   // The source must last until the commit. That is empty if this way of storing cannot hold the values.
   virtual Commit prepare_values(const ValueSource& source) = 0;
-  virtual Commit prepare_edit(const EntryEdit& edit) = 0;
+  virtual Commit prepare_clearing(const Clearing& clearing) = 0;
 
   virtual int64_t bytes() const = 0;
   virtual StorageCounts counts() const = 0;
@@ -157,14 +158,17 @@ class ValuePatches {
  public:
   explicit ValuePatches(int64_t value_bytes) : value_bytes_(value_bytes) {}
 
-  // A copy of the value, to change before the next call.
-  void* add(std::byte* value);
+  void add(std::byte* place, const void* value) { patches_.push_back({place, value}); }
   void write() const;
 
  private:
+  struct Patch {
+    std::byte* place;
+    const void* value;
+  };
+
   int64_t value_bytes_;
-  Buffer<std::byte*> places_;
-  Bytes values_;
+  Buffer<Patch> patches_;
 };
 
 }  // namespace mpimgr::core

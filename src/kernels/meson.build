@@ -17,7 +17,7 @@ core_sources += files(
   'target.cpp',
   'values.cpp',
 )
-simd_sources += files('exact_products.cpp', 'vector_steps.cpp')
+simd_sources += files('exact_products.cpp', 'interleaved_kernel.cpp', 'vector_steps.cpp')
 if hwy_dep.found()
   simd_sources += files('half_kernels.cpp', 'pauli_kernels.cpp', 'slice_kernels.cpp')
 endif

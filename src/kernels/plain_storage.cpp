@@ -35,10 +35,49 @@ int64_t PlainStorage::entries_where(FunctionRef<bool(const Format&)> test) const
 }
 
 // Vectors that go together share the reading of the matrix, but also the cache.
-bool PlainStorage::gains_from_several_vectors() const {
+bool PlainStorage::gains_from_sharing_bands() const {
   if (!hot_columns_.empty()) return false;
   const int64_t filling_cache = entries_where([](const Format& format) { return format.fills_cache; });
-  return bytes() > 3 * (rows() + properties_.cols) * value_size_ && 2 * filling_cache <= entries();
+  return bytes() - interleaved_.bytes() > 3 * (rows() + properties_.cols) * value_size_ &&
+         2 * filling_cache <= entries();
+}
+
+// Interleaving costs about as much as two entries a column, and adding to y as much as two a row.
+bool PlainStorage::gains_from_interleaving() const {
+  const bool real = properties_.type == MPIMGR_FLOAT32 || properties_.type == MPIMGR_FLOAT64;
+  if (!real || properties_.ordered || !properties_.large) return false;
+  const int64_t served = entries_where([&](const Format& format) {
+    return format.layout() != StorageKind::slices && format.renumbered != hot_columns_.empty();
+  });
+  return 2 * served > entries() && served > 2 * (packed_columns() + rows());
+}
+
+// A product may not fail on one rank alone, so without the memory it takes the vectors as they are.
+bool PlainStorage::has_room_to_interleave() noexcept {
+  try {
+    interleaved_.resize(packed_columns() * interleaved_vectors * value_size_);
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+// With fewer vectors than there are places, the last one fills the rest.
+void PlainStorage::interleave(const MultiplyArguments& product, int threads) {
+  for_shares(packed_columns(), threads, [&](Range mine) {
+    with_bits(value_size_, [&]<class B>(B) {
+      std::array<const B*, interleaved_vectors> from{};
+      for (int64_t v = 0; v < interleaved_vectors; ++v)
+        from[v] = static_cast<const B*>(product.x) + std::min(v, product.vectors - 1) * properties_.cols;
+      const int32_t* hot = hot_columns_.data();
+      auto* to = reinterpret_cast<B*>(interleaved_.data()) + mine.first * interleaved_vectors;
+      for (int64_t k = mine.first; k < mine.last; ++k) {
+        const int64_t column = hot != nullptr ? hot[k] : k;
+        __builtin_prefetch(to + 2048 / sizeof(B), 1);
+        for (const B* vector : from) *to++ = vector[column];
+      }
+    });
+  });
 }
 
 void PlainStorage::pack(const void* x, int threads) {
@@ -52,31 +91,41 @@ void PlainStorage::pack(const void* x, int threads) {
   });
 }
 
-// A band serves all vectors while it is in the cache.
-void PlainStorage::multiply_band(int64_t band, const MultiplyArguments& product, const void* beta) const {
+void PlainStorage::multiply_band(int64_t band, const MultiplyArguments& product, const void* beta,
+                                 bool interleaved) const {
   void* y = element(product.y, first_row(band));
   for (int64_t vector = 0; vector < product.vectors; ++vector)
     scale(properties_.type, beta, element(y, vector * rows()), bands_[band].rows());
   for (const auto& format : bands_[band].formats()) {
-    format->multiply({product.alpha, format->renumbered ? packed_.data() : product.x, y, product.vectors,
-                      properties_.cols, rows()});
+    format->multiply(
+        {product.alpha, format->renumbered ? packed_.data() : product.x, y, product.vectors, properties_.cols,
+         rows(), interleaved && format->renumbered != hot_columns_.empty() ? interleaved_.data() : nullptr});
   }
 }
 
 void PlainStorage::multiply(const MultiplyArguments& product, const void* beta, const BandWork* after) {
   if (entries() == 0 && beta == nullptr) return;
   const int threads = beta != nullptr ? this->threads() : threads_for(entries(), entries_a_thread);
-  const int64_t at_once = vectors_at_once(product.vectors);
-  for (int64_t first = 0; first < product.vectors; first += at_once) {
-    MultiplyArguments part = one_vector(product, first);
-    part.vectors = at_once;
-    if (!hot_columns_.empty()) pack(part.x, threads);
+  for (int64_t done = 0; done < product.vectors;) {
+    MultiplyArguments part = one_vector(product, done);
+    const int64_t left = product.vectors - done;
+    const bool interleaved =
+        2 * left >= interleaved_vectors && gains_from_interleaving() && has_room_to_interleave();
+    if (interleaved) {
+      part.vectors = std::min(left, interleaved_vectors);
+      interleave(part, threads);
+    } else if (!hot_columns_.empty()) {
+      pack(part.x, threads);
+    } else if (left > 1 && gains_from_sharing_bands()) {
+      part.vectors = left;
+    }
     for_band_shares(threads, [&](Range mine) {
       for (int64_t b = mine.first; b < mine.last; ++b) {
-        multiply_band(b, part, beta);
+        multiply_band(b, part, beta, interleaved);
         if (after != nullptr) (*after)(b, rows_of(b, mine.thread));
       }
     });
+    done += part.vectors;
   }
 }
 
@@ -133,27 +182,35 @@ Commit PlainStorage::prepare_values(const ValueSource& source) {
   };
 }
 
-Commit PlainStorage::prepare_edit(const EntryEdit& edit) {
+Commit PlainStorage::prepare_clearing(const Clearing& clearing) {
   const auto patches = std::make_shared<ValuePatches>(value_size_);
   const auto replacements = std::make_shared<std::vector<std::pair<Format*, Values>>>();
   ValueArenas arenas;
   Buffer<StoredEntry> found;
-  Bytes sequence;
+  Buffer<ValueChange> changes;
   for (int64_t b = 0; b < bands(); ++b) {
     for (const auto& format : bands_[b].formats()) {
-      found.clear();
-      format->find_marked(edit.rows + first_row(b), edit.columns, hot_columns_.data(), found);
-      if (found.empty()) continue;
       const Values& values = format->values;
-      values.sequence(format->item_size, sequence);
+      found.clear();
+      changes.clear();
+      format->find_marked(clearing.rows + first_row(b), clearing.columns, hot_columns_.data(), found);
       for (const StoredEntry& entry : found) {
-        edit.change(static_cast<int32_t>(first_row(b) + entry.row), entry.column,
-                    values.plain() ? patches->add(element(values.items.data(), entry.place))
-                                   : element(sequence.data(), entry.place));
+        if (values.plain()) __builtin_prefetch(element(values.items.data(), entry.place));
       }
-      if (values.plain()) continue;
-      replacements->emplace_back(format.get(),
-                                 store_values(sequence, format->item_size, format->compression, arenas));
+      for (const StoredEntry& entry : found) {
+        const void* fresh = &any_zero;
+        if (clearing.columns[entry.column] != 0) {
+          std::complex<double> value;  // Room for any type.
+          values.read(entry.place, value_size_, format->item_size, &value);
+          fresh = clearing.replace(first_row(b) + entry.row, entry.column, &value);
+        }
+        if (fresh == nullptr) continue;
+        values.plain() ? patches->add(element(values.items.data(), entry.place), fresh)
+                       : changes.push_back({entry.place, fresh});
+      }
+      if (changes.empty()) continue;
+      replacements->emplace_back(format.get(), changed_values(values, changes, value_size_, format->item_size,
+                                                              format->compression, arenas));
     }
   }
   return [patches, replacements] {
@@ -163,7 +220,7 @@ Commit PlainStorage::prepare_edit(const EntryEdit& edit) {
 }
 
 int64_t PlainStorage::bytes() const {
-  int64_t total = hot_columns_.bytes() + packed_.bytes();
+  int64_t total = hot_columns_.bytes() + packed_.bytes() + interleaved_.bytes();
   for (const Band& band : bands_) total += band.bytes();
   return total + (transposed_.in_y.elements() + transposed_.in_packed.elements()) * value_size_;
 }

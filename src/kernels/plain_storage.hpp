@@ -17,7 +17,9 @@ class PlainStorage final : public LocalStorage {
   void multiply(const MultiplyArguments& product, const void* beta, const BandWork* after) override;
   // The first call makes room for the threads' partial sums, and without that memory it uses one thread.
   void multiply_transposed(const MultiplyArguments& product, bool conjugate) override;
-  bool gains_from_several_vectors() const override;
+  bool gains_from_several_vectors() const override {
+    return gains_from_sharing_bands() || gains_from_interleaving();
+  }
 
   Unpack unpacker() const override;
   void find_diagonal(void* out) const override;
@@ -26,7 +28,7 @@ class PlainStorage final : public LocalStorage {
   }
 
   Commit prepare_values(const ValueSource& source) override;
-  Commit prepare_edit(const EntryEdit& edit) override;
+  Commit prepare_clearing(const Clearing& clearing) override;
 
   int64_t bytes() const override;
   StorageCounts counts() const override;
@@ -40,11 +42,16 @@ class PlainStorage final : public LocalStorage {
     PartialSums in_y, in_packed;
   };
 
-  int64_t vectors_at_once(int64_t vectors) const {
-    return vectors > 1 && gains_from_several_vectors() ? vectors : 1;
-  }
+  // Whether a band should serve all vectors while it is in the cache.
+  bool gains_from_sharing_bands() const;
+  bool gains_from_interleaving() const;
+  // The columns of the formats that read a packed or an interleaved x.
+  int64_t packed_columns() const { return hot_columns_.empty() ? properties_.cols : hot_columns_.size(); }
+  bool has_room_to_interleave() noexcept;
+  void interleave(const MultiplyArguments& product, int threads);
   void pack(const void* x, int threads);
-  void multiply_band(int64_t band, const MultiplyArguments& product, const void* beta) const;
+  void multiply_band(int64_t band, const MultiplyArguments& product, const void* beta,
+                     bool interleaved) const;
 
   // The elements of y, or of packed_, that the format's transposed product may add to.
   Range reach_of(const Format& format) const;
@@ -56,6 +63,7 @@ class PlainStorage final : public LocalStorage {
   std::vector<Band> bands_;
   Buffer<int32_t> hot_columns_;  // As in hot_columns.hpp.
   Bytes packed_;                 // One vector's elements at hot_columns_.
+  Bytes interleaved_;            // Several vectors' at the packed_columns(), once a product has had as many.
   TransposedPlan transposed_;
   int transposed_threads_wanted_ = 1;  // When that plan was made.
 };

@@ -75,7 +75,8 @@ void PlainStorage::multiply_transposed(const MultiplyArguments& product, bool co
   prepare_transposed();
   const int threads = transposed_.threads;
   // Partial sums have room for one vector.
-  const int64_t at_once = threads > 1 ? 1 : vectors_at_once(product.vectors);
+  const int64_t at_once =
+      threads == 1 && product.vectors > 1 && gains_from_sharing_bands() ? product.vectors : 1;
   for (int64_t first = 0; first < product.vectors; first += at_once) {
     void* y = element(product.y, first * properties_.cols);
     const MultiplyArguments part{at_once, product.alpha, element(product.x, first * rows()), y};

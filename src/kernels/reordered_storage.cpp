@@ -89,17 +89,17 @@ class ReorderedStorage final : public LocalStorage {
     return [kept, commit = stored_->prepare_values({source.threads, *kept})] { commit(); };
   }
 
-  Commit prepare_edit(const EntryEdit& edit) override {
+  Commit prepare_clearing(const Clearing& clearing) override {
     const Stored<int32_t>& old = numbers_.old_numbers;
     Buffer<uint8_t> marked_rows(rows()), marked_columns(rows());
     for (int64_t i = 0; i < rows(); ++i) {
-      marked_rows[i] = edit.rows[old[i]];
-      marked_columns[i] = edit.columns[old[i]];
+      marked_rows[i] = clearing.rows[old[i]];
+      marked_columns[i] = clearing.columns[old[i]];
     }
-    const auto change = [&](int32_t row, int32_t column, void* value) {
-      edit.change(old[row], old[column], value);
+    const auto replace = [&](int64_t row, int32_t column, const void* value) {
+      return clearing.replace(old[row], old[column], value);
     };
-    return stored_->prepare_edit({marked_rows.data(), marked_columns.data(), change});
+    return stored_->prepare_clearing({marked_rows.data(), marked_columns.data(), replace});
   }
 
   int64_t bytes() const override {

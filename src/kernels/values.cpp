@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <optional>
 
 namespace mpimgr::core {
 namespace {
@@ -41,18 +42,44 @@ int encode(const Bytes& sequence, int limit, std::byte* table, uint8_t* codes) {
   return distinct;
 }
 
-// Fills `codes` and returns the table, or returns nothing if too many items differ.
-Bytes table_of_items(const Bytes& sequence, int64_t item_size, Buffer<uint8_t>& codes) {
-  const int64_t count = sequence.size() / item_size;
-  const int limit = static_cast<int>(std::min<int64_t>(most_codes, count / 4));
+// Fills `codes` and returns the table, or returns nothing if more than `limit` items differ.
+Bytes table_of_items(const Bytes& sequence, int64_t item_size, int64_t limit, Buffer<uint8_t>& codes) {
   if (limit == 0) return {};
   // Item sizes are the powers of two from 8 to 128.
   constexpr std::array encoders = {encode<8>, encode<16>, encode<32>, encode<64>, encode<128>};
   const auto encoder = encoders.at(std::countr_zero(static_cast<uint64_t>(item_size)) - 3);
   Bytes table(limit * item_size);
-  codes.resize(count);
-  table.resize(encoder(sequence, limit, table.data(), codes.data()) * item_size);
+  codes.resize(sequence.size() / item_size);
+  table.resize(encoder(sequence, static_cast<int>(limit), table.data(), codes.data()) * item_size);
   return table;
+}
+
+// Only the table and the changed items are coded anew. Nothing if the table would grow too long.
+std::optional<Values> changed_table(const Values& values, std::span<const ValueChange> changes,
+                                    int64_t value_size, int64_t item_size, Arena& arena) {
+  Bytes items(std::span<const std::byte>(values.items.data(), values.items.size()));
+  Buffer<int64_t> changed;
+  const int shift = std::countr_zero(static_cast<uint64_t>(item_size));
+  for (const ValueChange& change : changes) {
+    const int64_t at = change.place * value_size, item = at >> shift;
+    if (changed.empty() || changed.end()[-1] != item) {
+      changed.push_back(item);
+      std::memcpy(items.extend(item_size), &values.items[values.codes[item] * item_size], item_size);
+    }
+    std::memcpy(items.end() - item_size + (at & (item_size - 1)), change.value, value_size);
+  }
+  Buffer<uint8_t> codes;
+  const Bytes table = table_of_items(items, item_size, most_codes, codes);
+  if (table.empty()) return std::nullopt;
+  // In single precision a table may have equal items, so even its own codes may change.
+  Values fresh;
+  fresh.items = arena.copy(table);
+  fresh.codes = arena.allocate<uint8_t>(values.codes.size());
+  std::ranges::transform(values.codes, fresh.codes.begin(),
+                         [now = codes.data()](uint8_t code) { return now[code]; });
+  for (int64_t k = 0; k < changed.size(); ++k)
+    fresh.codes[changed[k]] = codes[codes.size() - changed.size() + k];
+  return fresh;
 }
 
 template <int Size>
@@ -126,12 +153,25 @@ const std::byte* Values::sequence(int64_t item_size, Bytes& scratch) const {
   return scratch.data();
 }
 
+void Values::read(int64_t place, int64_t value_size, int64_t item_size, void* out) const {
+  int64_t at = place * value_size;
+  if (coded())
+    at = codes[at >> std::countr_zero(static_cast<uint64_t>(item_size))] * item_size + (at & (item_size - 1));
+  if (!real_parts_only()) {
+    std::memcpy(out, &items[at], value_size);
+    return;
+  }
+  std::memset(out, 0, value_size);
+  std::memcpy(out, &items[at / 2], real_size);
+}
+
 Values store_values(Bytes& sequence, int64_t item_size, Compression compression, ValueArenas& arenas) {
   Values values;
   Bytes table;
   if (compression.codes) {
     Buffer<uint8_t> codes;
-    table = table_of_items(sequence, item_size, codes);
+    table = table_of_items(sequence, item_size,
+                           std::min<int64_t>(most_codes, sequence.size() / item_size / 4), codes);
     if (!table.empty()) values.codes = arenas.compressed.copy(codes);
   }
   Bytes& items = values.coded() ? table : sequence;
@@ -141,6 +181,19 @@ Values store_values(Bytes& sequence, int64_t item_size, Compression compression,
     drop_imaginary_parts<uint64_t>(items, arenas.compressed, values);
   values.items = (values.coded() || values.real_parts_only() ? arenas.compressed : arenas.plain).take(items);
   return values;
+}
+
+Values changed_values(const Values& values, std::span<const ValueChange> changes, int64_t value_size,
+                      int64_t item_size, Compression compression, ValueArenas& arenas) {
+  if (!values.real_parts_only()) {
+    if (auto fresh = changed_table(values, changes, value_size, item_size, arenas.compressed))
+      return std::move(*fresh);
+  }
+  Bytes sequence;
+  values.sequence(item_size, sequence);
+  for (const ValueChange& change : changes)
+    std::memcpy(&sequence[change.place * value_size], change.value, value_size);
+  return store_values(sequence, item_size, compression, arenas);
 }
 
 void round_to_single(const double* from, int64_t count, double factor, float* to) {

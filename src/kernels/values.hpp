@@ -26,6 +26,8 @@ struct Values {
   int64_t bytes() const { return items.bytes() + codes.bytes() + negative_zeros.bytes(); }
   // The sequence; it is written out in `scratch` if it has to be.
   const std::byte* sequence(int64_t item_size, Bytes& scratch) const;
+  // The value with that number in the sequence. An imaginary part of -0 may come as 0.
+  void read(int64_t place, int64_t value_size, int64_t item_size, void* out) const;
 };
 
 // The compression that is worth trying.
@@ -42,6 +44,14 @@ struct ValueArenas {
 
 // It may change `sequence`, or take its memory.
 Values store_values(Bytes& sequence, int64_t item_size, Compression compression, ValueArenas& arenas);
+
+struct ValueChange {
+  int64_t place;
+  const void* value;
+};
+// Compressed values with some of them changed. The changes within one item must follow each other.
+Values changed_values(const Values& values, std::span<const ValueChange> changes, int64_t value_size,
+                      int64_t item_size, Compression compression, ValueArenas& arenas);
 
 // Values of double precision times a factor, rounded to single precision. Those that would come near the
 // subnormal range, where arithmetic is slow, become zero.

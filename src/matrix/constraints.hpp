@@ -14,10 +14,11 @@ class StoredMatrix;
 // zeros for all the entries that were removed, so they leave the rows fixed, and the next right-hand side
 // needs those entries as much as the last did.
 struct Constraints {
-  // An entry of this rank that was not zero, and lies in a free row and a fixed column.
-  struct Removed {
-    int64_t row;                 // Of the rank's entries.
-    int64_t column;              // Global.
+  // One of the rank's entries, as it was.
+  struct Entry {
+    int64_t row;     // Of StoredMatrix::rank_entries().
+    int32_t column;  // In the owned or the ghost part.
+    bool is_ghost;
     std::complex<double> value;  // Zero if it is no longer known.
   };
   enum class NewValues { unconstrained, same, changed };
@@ -32,9 +33,9 @@ struct Constraints {
   Buffer<std::uint8_t> is_fixed;  // Its row and its column are zero but for the diagonal.
   Buffer<std::uint8_t> is_named;  // By the last call of constrain().
   Buffer<std::uint8_t> is_lost;   // What was removed from its column is no longer known.
-  Buffer<Removed> removed;
-  // For the named rows. Null after new values.
-  std::shared_ptr<StoredMatrix> correction;
+  Buffer<Entry> removed;          // Those other than zero, in a fixed column and a row that was free.
+  Buffer<Entry> diagonal;         // Of the named rows.
+  bool is_current = true;         // There have been no new values since those rows were named.
 };
 
 }  // namespace mpimgr::core

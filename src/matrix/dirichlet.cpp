@@ -73,109 +73,97 @@ OwnedValues send_to_owners(const StoredMatrix& matrix, const FixedValues& fixed)
   return owned;
 }
 
-// The entries of one rank that an elimination changes.
-class Elimination {
- public:
-  // Collective set-up.
-  Elimination(const StoredMatrix& matrix, const Buffer<std::uint8_t>& named)
-      : matrix_(matrix), named_(named) {
-    const RankEntries& mine = matrix.rank_entries();
-    TypeRef flag;
-    together(matrix.comm(), [&] {
-      named_rows_.resize(mine.owned->rows());
-      named_ghosts_.resize(mine.ghost_numbers->count());
-      flag = find_type(MPIMGR_UINT8);
-    });
-    matrix.copy_to_stored_rows(flag, named.data(), named_rows_.data());
-    matrix.copy_to_ghost_columns(flag, named.data(), named_ghosts_.data());
+template <class V>
+V from_scalar(Scalar value) {
+  if constexpr (is_complex<V>) {
+    return V(value);
+  } else {
+    return static_cast<V>(value.real());
   }
+}
 
-  // Local. Finds the entries, and adds those that it will remove to `removed`.
-  void prepare(Buffer<Constraints::Removed>& removed, int32_t base) {
-    const RankEntries& mine = matrix_.rank_entries();
-    const Space& space = matrix_.rows();
-    const int32_t rank = matrix_.comm().rank();
-    Buffer<std::uint8_t> unseen{std::span(named_)};
-    const auto change = [&](int32_t row, int64_t column, void* place) {
-      const Scalar value = space.load(place);
-      Scalar fresh = 0;
-      if (named_rows_[row] == 0) {
-        if (value != 0.0) removed.push_back({row, column, value});
-      } else if (column == matrix_.global_row(row)) {
-        // On a grid too, the entry (i, i) lies with the owner of i.
-        fresh = value != 0.0 ? value : 1;
-        diagonal_.push_back({row, column, fresh});
-        unseen[space.owners().find_local(rank, column)] = 0;
-      }
-      space.store(fresh, place);
-    };
-    const Buffer<int64_t> ghosts = mine.ghost_numbers->columns();
-    commits_[0] = mine.owned->prepare_edit(
-        {named_rows_.data(), named_.data(), [&](int32_t row, int32_t column, void* place) {
-           change(row, mine.owned_columns.global(column), place);
-         }});
-    commits_[1] = mine.ghost->prepare_edit(
-        {named_rows_.data(), named_ghosts_.data(),
-         [&](int32_t row, int32_t column, void* place) { change(row, ghosts[column], place); }});
-    if (const auto* missing = std::ranges::find(unseen, 1); missing != unseen.end()) {
-      fail(MPIMGR_ERR_ARGUMENT, "row ", space.owners().global(rank, missing - unseen.begin()) + base,
-           " has no entry on the diagonal; assemble one there, which may be zero");
-    }
+// On a grid too, the entry (i, i) lies with the owner of i.
+int64_t owned_row(const StoredMatrix& matrix, const Constraints::Entry& on_diagonal) {
+  return matrix.rows().owners().find_local(matrix.comm().rank(), matrix.global_row(on_diagonal.row));
+}
+
+void require_diagonals(const StoredMatrix& matrix, const Buffer<std::uint8_t>& named,
+                       std::span<const Constraints::Entry> found, int32_t base) {
+  Buffer<std::uint8_t> unseen{std::span(named)};
+  for (const Constraints::Entry& entry : found) unseen[owned_row(matrix, entry)] = 0;
+  if (const auto* missing = std::find(unseen.begin(), unseen.end(), 1); missing != unseen.end()) {
+    fail(MPIMGR_ERR_ARGUMENT, "row ",
+         matrix.rows().owners().global(matrix.comm().rank(), missing - unseen.begin()) + base,
+         " has no entry on the diagonal; assemble one there, which may be zero");
   }
-
-  // Local. This rank's rows of the matrix that corrects a right-hand side.
-  Csr correction(std::span<const Constraints::Removed> removed) const {
-    Buffer<int64_t> rows, columns;
-    Bytes values;
-    const auto keep = [&](const Constraints::Removed& entry, Scalar value) {
-      rows.push_back(matrix_.held_row(entry.row));
-      columns.push_back(entry.column);
-      matrix_.rows().store(value, values.extend(matrix_.value_bytes()));
-    };
-    for (const auto& entry : diagonal_) keep(entry, entry.value);
-    for (const auto& entry : removed) {
-      if (named_rows_[entry.row] == 0) keep(entry, -entry.value);
-    }
-    const Triplets triplets{
-        rows.size(), rows.data(), columns.data(), values.data(), {MPIMGR_INT64, matrix_.value_type(), 0}};
-    const Layout& layout = matrix_.layout();
-    return from_triplets(layout.rows_held(matrix_.comm().rank()), layout.cols.size(), {&triplets, 1},
-                         triplets.format);
-  }
-
-  void commit() const {
-    for (const Commit& part : commits_) part();
-  }
-
- private:
-  const StoredMatrix& matrix_;
-  const Buffer<std::uint8_t>& named_;
-  Buffer<std::uint8_t> named_rows_, named_ghosts_;  // Of the rank's entries.
-  Buffer<Constraints::Removed> diagonal_;
-  std::array<Commit, 2> commits_;
-};
+}
 
 // Collective set-up. What the matrix remembers of earlier constraints goes on in the new ones.
 void impose(StoredMatrix& matrix, Buffer<std::uint8_t> named, int32_t base) {
-  Elimination elimination(matrix, named);
+  const RankEntries& mine = matrix.rank_entries();
+  const Space& space = matrix.rows();
+  Buffer<std::uint8_t> named_rows, named_ghosts;  // Of the rank's entries.
+  TypeRef flag;
+  together(matrix.comm(), [&] {
+    named_rows.resize(mine.owned->rows());
+    named_ghosts.resize(mine.ghost_numbers->count());
+    flag = find_type(MPIMGR_UINT8);
+  });
+  matrix.copy_to_stored_rows(flag, named.data(), named_rows.data());
+  matrix.copy_to_ghost_columns(flag, named.data(), named_ghosts.data());
+
   Constraints made;
-  Csr correction;
+  std::array<Commit, 2> commits;
   together(matrix.comm(), [&] {
     made.is_fixed = Buffer<std::uint8_t>(std::span<const std::uint8_t>(named));
     made.is_lost = Buffer<std::uint8_t>(named.size(), 0);
     if (const std::optional<Constraints>& earlier = matrix.constraints) {
       std::ranges::transform(named, earlier->is_fixed, made.is_fixed.begin(), std::bit_or());
       std::ranges::copy(earlier->is_lost, made.is_lost.begin());
-      made.removed = Buffer<Constraints::Removed>(std::span(earlier->removed));
+      made.removed = Buffer<Constraints::Entry>(std::span(earlier->removed));
     }
-    elimination.prepare(made.removed, base);
-    correction = elimination.correction(made.removed);
+    const Buffer<int64_t> ghosts = mine.ghost_numbers->columns();
+    for (const bool ghost : {false, true}) {
+      const auto replace = [&](int64_t row, int32_t column, const void* stored) -> const void* {
+        const Scalar value = space.load(stored);
+        if (named_rows[row] == 0) {
+          if (value != 0.0) made.removed.push_back({row, column, ghost, value});
+          return &any_zero;
+        }
+        if (matrix.global_row(row) != (ghost ? ghosts[column] : mine.owned_columns.global(column)))
+          return &any_zero;
+        made.diagonal.push_back({row, column, ghost, value != 0.0 ? value : 1});
+        return value != 0.0 ? nullptr : one_of(space.type());
+      };
+      commits[ghost ? 1 : 0] =
+          (ghost ? mine.ghost : mine.owned)
+              ->prepare_clearing({named_rows.data(), ghost ? named_ghosts.data() : named.data(), replace});
+    }
+    require_diagonals(matrix, named, made.diagonal, base);
+    if (matrix.reproducible()) {
+      std::ranges::sort(made.removed, {},
+                        [](const Constraints::Entry& entry) { return std::pair(entry.row, entry.column); });
+    }
   });
-  made.correction = StoredMatrix::from_placed(matrix.comm(), {matrix.layout(), std::move(correction)},
-                                              matrix.reproducible());
-  matrix.change_entries([&] { elimination.commit(); });
+  matrix.change_entries([&] {
+    for (const Commit& commit : commits) commit();
+  });
   made.is_named = std::move(named);
   matrix.constraints = std::move(made);
+}
+
+// Subtracts the removed entries times the fixed values from `sums`. The terms of a reproducible matrix's row
+// are neighbours, by rising column, and are added up first.
+template <class V>
+void subtract_removed(std::span<const Constraints::Entry> removed, const V* owned, const V* ghosts, V* sums) {
+  for (size_t k = 0; k < removed.size();) {
+    const int64_t row = removed[k].row;
+    V sum{};
+    for (; k < removed.size() && removed[k].row == row; ++k)
+      sum +=
+          times(from_scalar<V>(removed[k].value), (removed[k].is_ghost ? ghosts : owned)[removed[k].column]);
+    sums[row] -= sum;
+  }
 }
 
 // Local. That the constraints which the matrix has allow these.
@@ -183,7 +171,7 @@ void require_compatible(const StoredMatrix& matrix, const OwnedValues& owned, in
   const Constraints& earlier = *matrix.constraints;
   for (int64_t i = 0; i < matrix.local_rows(); ++i) {
     const auto row = [&] { return matrix.rows().owners().global(matrix.comm().rank(), i) + base; };
-    if (earlier.correction && owned.is_fixed[i] != earlier.is_named[i]) {
+    if (earlier.is_current && owned.is_fixed[i] != earlier.is_named[i]) {
       fail(MPIMGR_ERR_STATE, "the matrix is already constrained, ",
            owned.is_fixed[i] != 0 ? "without" : "with", " row ", row(),
            "; name all the rows in one call, or refill the matrix first");
@@ -203,16 +191,29 @@ void require_compatible(const StoredMatrix& matrix, const OwnedValues& owned, in
 void constrain(StoredMatrix& matrix, const FixedValues& fixed, void* b, void* x) {
   OwnedValues owned = send_to_owners(matrix, fixed);
   std::optional<Constraints>& constraints = matrix.constraints;
-  if (constraints) together(matrix.comm(), [&] { require_compatible(matrix, owned, fixed.base); });
-  if (!constraints || !constraints->correction) impose(matrix, std::move(owned.is_fixed), fixed.base);
+  const bool on_grid = matrix.layout().grid_cols > 1;
+  Bytes ghost_values, sums;
+  TypeRef type;
+  together(matrix.comm(), [&] {
+    if (constraints) require_compatible(matrix, owned, fixed.base);
+    ghost_values.resize(matrix.rank_entries().ghost_numbers->count() * matrix.value_bytes());
+    if (on_grid) sums = Bytes(matrix.rank_entries().owned->rows() * matrix.value_bytes(), std::byte{0});
+    type = find_type(matrix.value_type());
+  });
+  if (!constraints || !constraints->is_current) impose(matrix, std::move(owned.is_fixed), fixed.base);
 
-  const int64_t size = matrix.value_bytes();
-  for (int64_t i = 0; i < matrix.local_rows(); ++i) {
-    if (constraints->is_named[i] == 0) continue;
-    std::memset(static_cast<std::byte*>(b) + i * size, 0, size);
-    if (x != nullptr) std::memcpy(static_cast<std::byte*>(x) + i * size, &owned.values[i * size], size);
-  }
-  constraints->correction->apply({.x = owned.values.data(), .y = b, .beta = one_of(matrix.value_type())});
+  matrix.copy_to_ghost_columns(type, owned.values.data(), ghost_values.data());
+  with_value_type(matrix.value_type(), [&]<class V>(V) {
+    const auto* values = reinterpret_cast<const V*>(owned.values.data());
+    subtract_removed(constraints->removed, values, reinterpret_cast<const V*>(ghost_values.data()),
+                     static_cast<V*>(on_grid ? sums.data() : b));
+    if (on_grid) matrix.add_to_owned_rows(sums.data(), b);
+    for (const Constraints::Entry& entry : constraints->diagonal) {
+      const int64_t i = owned_row(matrix, entry);
+      static_cast<V*>(b)[i] = times(from_scalar<V>(entry.value), values[i]);
+      if (x != nullptr) static_cast<V*>(x)[i] = values[i];
+    }
+  });
 }
 
 }  // namespace mpimgr::core

@@ -3,7 +3,7 @@
 //   [a b] [x0]   [f0]                [a 0] [x0]   [f0 - b g]                   [0 -b]
 //   [c d] [x1] = [f1]    becomes     [0 d] [x1] = [     d g]    and it keeps   [0  d]
 //
-// What it keeps is a matrix too, so one multiply corrects any right-hand side for any values.
+// What it keeps, times any values, corrects any right-hand side.
 #pragma once
 
 #include "matrix/stored_matrix.hpp"

@@ -28,9 +28,7 @@ void StoredMatrix::diagonal(void* out) {
       }
     });
   });
-  if (!plans_->y) return;
-  plans_->y->begin_reduce(type_, sum_, found, out);
-  plans_->y->end();
+  if (plans_->y) add_to_owned_rows(found, out);
 }
 
 Csr StoredMatrix::local_csr(mpimgr_type index_type, int32_t base) const {
@@ -42,7 +40,9 @@ Csr StoredMatrix::local_csr(mpimgr_type index_type, int32_t base) const {
   with_index_type(index_type, [&]<class I>(I) {
     I* offsets = csr.writable_offsets<I>();
     for (int64_t row = 0, next = 0; row <= stored.rows(); ++row) {
-      const int64_t place = row < stored.rows() ? held_row(row) : csr.rows();
+      const int64_t place = row < stored.rows()
+                                ? layout_.rows.position(global_row(row)) - layout_.first_held(comm().rank())
+                                : csr.rows();
       while (next <= place) offsets[next++] = stored.offsets<I>()[row];
     }
     std::copy_n(stored.columns<I>(), stored.entries(), csr.writable_columns<I>());

@@ -243,6 +243,11 @@ void StoredMatrix::copy_to_stored_rows(const TypeRef& type, const void* owned, v
   }
 }
 
+void StoredMatrix::add_to_owned_rows(const void* stored, void* owned) const {
+  plans_->y->begin_reduce(type_, sum_, stored, owned);
+  plans_->y->end();
+}
+
 void StoredMatrix::refill(const void* given) {
   refill_routes->deliver(given);
   replace_values(given, &*refill_routes);

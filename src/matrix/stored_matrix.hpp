@@ -53,19 +53,16 @@ class StoredMatrix final : public Operator {
   // Local. As mpimgr_matrix_split_csr.
   std::pair<Csr, Csr> split_csr(mpimgr_type index_type) const;
 
-  // Local. For a row of rank_entries(): its global row, and its place among those that the layout has this
-  // rank hold.
+  // Local. Of a row of rank_entries().
   int64_t global_row(int64_t stored_row) const {
     return plans_->y ? plans_->held[stored_row] : layout_.rows.global(comm().rank(), stored_row);
-  }
-  int64_t held_row(int64_t stored_row) const {
-    return plans_->y ? layout_.rows.position(plans_->held[stored_row]) - layout_.first_held(comm().rank())
-                     : stored_row;
   }
   // Collective. These take an element, no larger than a value, for each owned column or row. They give one
   // for each ghost column, or for each row of rank_entries().
   void copy_to_ghost_columns(const TypeRef& type, const void* owned, void* ghosts) const;
   void copy_to_stored_rows(const TypeRef& type, const void* owned, void* stored) const;
+  // Collective, on a grid. The way back: adds a value for each row of rank_entries() to its owner's.
+  void add_to_owned_rows(const void* stored, void* owned) const;
 
   // Only a refillable matrix has them.
   std::optional<ValueRoutes> refill_routes;

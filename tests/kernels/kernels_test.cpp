@@ -243,23 +243,24 @@ class Case {
     return commit != nullptr;
   }
 
-  // Every 13th of each. Each entry must be offered once, with its value.
+  // Every 13th of each, but for the diagonal. The entries in other rows must be shown once, with their
+  // values.
   bool clears_rows_and_columns() {
     std::vector<uint8_t> marks(std::max(rows, cols));
     for (size_t i = 0; i < marks.size(); i += 13) marks[i] = 1;
-    std::multimap<std::pair<int32_t, int32_t>, Number> offered, wanted;
+    std::multimap<std::pair<int64_t, int32_t>, Number> shown, wanted;
     for (int32_t row = 0; row < rows; ++row) {
       for (int64_t k = offsets[row]; k < offsets[row + 1]; ++k) {
-        if (marks[row] + marks[columns[k]] > 0)
-          wanted.emplace(std::pair(row, columns[k]), std::exchange(values[k], 0));
+        if (marks[row] < marks[columns[k]]) wanted.emplace(std::pair(row, columns[k]), values[k]);
+        if (marks[row] + marks[columns[k]] > 0 && row != columns[k]) values[k] = 0;
       }
     }
-    const auto clear = [&](int32_t row, int32_t column, void* value) {
-      offered.emplace(std::pair(row, column), decode(type_, value, 1)[0]);
-      std::memset(value, 0, value_size(type_));
+    const auto replace = [&](int64_t row, int32_t column, const void* value) -> const void* {
+      if (marks[row] == 0) shown.emplace(std::pair(row, column), decode(type_, value, 1)[0]);
+      return row == column ? nullptr : &any_zero;
     };
-    matrix->prepare_edit({marks.data(), marks.data(), clear})();
-    return offered == wanted && decode(type_, matrix->to_csr().values(), values.size()) == values;
+    matrix->prepare_clearing({marks.data(), marks.data(), replace})();
+    return shown == wanted && decode(type_, matrix->to_csr().values(), values.size()) == values;
   }
 
   // The entries in the kinds of storage whose names, with a space at the end, contain this.
@@ -345,11 +346,28 @@ TEST(Formats, VectorsGoThroughSlicesFourAtATime) {
   }
 }
 
+// The room for the interleaved vectors shows in the matrix's bytes.
+TEST(Formats, VectorsGoThroughGroupsInterleaved) {
+  const Kind few_values{
+      "few values", "", 90, 50, 3, [](int32_t row, auto& random) { return anywhere(random, row % 19, 50); }};
+  int turn = 0;
+  for (const Kind& kind : {kinds[4], kinds[6], few_values}) {
+    for (const mpimgr_type type : {MPIMGR_FLOAT32, MPIMGR_FLOAT64}) {
+      setenv("MPIMGR_SIMD", std::array{"avx512", "avx2", "none"}[turn++ % 3], 1);
+      Case sample(kind, type);
+      const int64_t bytes = sample.matrix->bytes();
+      EXPECT_TRUE(sample.multiplies_right('N', turn % 2 == 0 ? 13 : 10)) << kind.name;
+      EXPECT_GT(sample.matrix->bytes(), bytes) << kind.name;
+    }
+  }
+  unsetenv("MPIMGR_SIMD");
+}
+
 TEST(Formats, RealMatricesWithHotColumnsArePacked) {
   for (const auto& [type, cols] : {std::pair{MPIMGR_FLOAT64, 140'001}, std::pair{MPIMGR_FLOAT32, 270'001}}) {
     Case sample(power_law(cols), type);
     EXPECT_EQ(sample.entries_in("+packed"), sample.matrix->entries());
-    EXPECT_TRUE(sample.multiplies_right('N', 2)) << type;
+    EXPECT_TRUE(sample.multiplies_right('N', type == MPIMGR_FLOAT64 ? 4 : 2)) << type;
     EXPECT_TRUE(sample.multiplies_right('T', 2)) << type;
   }
 }
