@@ -17,6 +17,7 @@ capi_sources = files(
   'matrix_vectors.cpp',
   'message.cpp',
   'migration.cpp',
+  'nodes.cpp',
   'owners.cpp',
   'paulis.cpp',
   'registry.cpp',

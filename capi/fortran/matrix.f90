@@ -39,6 +39,9 @@ module mpimgr_f_matrix
     !wrap diagonal(matrix, diagonal)
 
     procedure :: solve
+    !wrap block_size(matrix) result(block_size)
+    procedure :: set_coordinates
+    !wrap set_near_null_vectors(matrix, count, vectors)
     !wrap variance(matrix, x) result(variance)
     !wrap eigenpairs(matrix, count, values, vectors?, highest?, tolerance?, convergence?)
     !wrap exponential(matrix, t, x, y, tolerance?, convergence?)
@@ -136,6 +139,26 @@ contains
                                            keep%address, to%address)
       end if
     end if
+    call it%finish(stat, errmsg)
+  end subroutine
+
+  ! Collective set-up. The positions of this rank's nodes, one a column, for multigrid.
+  subroutine set_coordinates(a, coordinates, stat, errmsg)
+    class(mpimgr_matrix), intent(in) :: a
+    real(real64), intent(in), contiguous, target :: coordinates(:, :)
+    class(*), intent(inout), optional :: stat, errmsg
+    type(attempt) :: it
+    type(c_matrix_info) :: info
+    type(array) :: points
+    integer(int32) :: rows_a_node, dimensions
+    it = attempt('mpimgr_matrix_set_coordinates')
+    rows_a_node = 1
+    dimensions = size(coordinates, 1, int32)
+    call it%absorb(c_matrix_get_info(a%handle, info))
+    call it%absorb(c_matrix_block_size(a%handle, rows_a_node))
+    points = it%reads(coordinates, 'coordinates')
+    call it%expect(points, info%local_rows / rows_a_node * dimensions, MPIMGR_FLOAT64%id)
+    if (it%agreed(a%handle, c_matrix_comm)) it%status = c_matrix_set_coordinates(a%handle, dimensions, coordinates)
     call it%finish(stat, errmsg)
   end subroutine
 

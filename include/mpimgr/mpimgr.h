@@ -21,6 +21,7 @@
 #include <mpimgr/c/matrix.h>
 #include <mpimgr/c/message.h>
 #include <mpimgr/c/migration.h>
+#include <mpimgr/c/nodes.h>
 #include <mpimgr/c/op.h>
 #include <mpimgr/c/owners.h>
 #include <mpimgr/c/partition.h>

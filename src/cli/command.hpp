@@ -89,7 +89,7 @@ void multiply(const Job& job, const MultiplyArguments& arguments);
 
 // In the order of their MPIMGR_METHOD_ and MPIMGR_PRECONDITIONER_ constants, from 0.
 inline constexpr std::array method_names{"auto", "cg", "minres", "gmres", "bicgstab"};
-inline constexpr std::array preconditioner_names{"auto", "none", "jacobi", "ilu"};
+inline constexpr std::array preconditioner_names{"auto", "none", "jacobi", "ilu", "function", "multigrid"};
 
 struct SolveArguments : MatrixArguments {
   std::string b, output, svg, method = method_names[0], preconditioner = preconditioner_names[0];

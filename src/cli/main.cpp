@@ -125,9 +125,11 @@ void add_solve(CLI::App& app, const Job& job) {
   command.add_option("--method", arguments->method, "auto (default), cg, minres, gmres or bicgstab")
       ->type_name("M")
       ->check(one_of(method_names));
-  command.add_option("--preconditioner", arguments->preconditioner, "auto (default), none, jacobi or ilu")
+  command
+      .add_option("--preconditioner", arguments->preconditioner,
+                  "auto (default), none, jacobi, ilu or multigrid")
       ->type_name("P")
-      ->check(one_of(preconditioner_names));
+      ->check(one_of(std::array{"auto", "none", "jacobi", "ilu", "multigrid"}));
   command.add_option("--tolerance", arguments->tolerance, "On |b - A x| / |b|; by default, 1e-8")
       ->type_name("T")
       ->check(positive());
@@ -202,10 +204,13 @@ void add_generate(CLI::App& app, const Job& job) {
   const auto arguments = std::make_shared<GenerateArguments>();
   CLI::App& command = *app.add_subcommand("generate", "Write a benchmark matrix");
   command
-      .add_option("kind", arguments->kind,
-                  "stencil, fem, diffusion, flow (size^3 rows); spin, rmat (2^size rows)")
+      .add_option(
+          "kind", arguments->kind,
+          "square, wind (size^2 rows); cube, jumps, layers, stencil, fem, diffusion, flow (size^3 rows); "
+          "beam (6 size x size x size elements); spin, rmat (2^size rows)")
       ->type_name("KIND")
-      ->check(one_of(std::array{"stencil", "fem", "diffusion", "flow", "spin", "rmat"}))
+      ->check(one_of(std::array{"square", "cube", "jumps", "layers", "wind", "beam", "stencil", "fem",
+                                "diffusion", "flow", "spin", "rmat"}))
       ->required();
   add_count(command, "size", arguments->size, "The grid's side, the qubits, or the graph's scale", "SIZE")
       ->required();

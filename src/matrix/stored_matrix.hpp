@@ -16,6 +16,14 @@
 
 namespace mpimgr::core {
 
+// What the caller has said of a matrix's nodes, for multigrid: their positions, or near-null vectors.
+struct NodeInfo {
+  int32_t dimensions = 0, near_null_count = 0;
+  Buffer<double> coordinates;
+  Bytes near_null;
+  int64_t revision = 0;  // The matrix's, when they were given.
+};
+
 class StoredMatrix final : public Operator {
  public:
   // Collective set-up. Nothing of `placed` is borrowed afterwards.
@@ -26,6 +34,14 @@ class StoredMatrix final : public Operator {
 
   const Layout& layout() const { return layout_; }
   const RankEntries& rank_entries() const { return rank_entries_; }
+
+  const NodeInfo& nodes() const { return nodes_; }
+  // Local, but all ranks call it.
+  void set_nodes(NodeInfo nodes) {
+    note_new_values();
+    nodes_ = std::move(nodes);
+    nodes_.revision = revision();
+  }
 
   void apply(const Apply& apply) override;
   void require_transpose() const override;
@@ -107,6 +123,7 @@ class StoredMatrix final : public Operator {
   bool has_whole_block() const;
 
   Layout layout_;
+  NodeInfo nodes_;
   RankEntries rank_entries_;
   std::shared_ptr<Plans> plans_;
   TypeRef type_;

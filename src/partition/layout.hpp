@@ -12,7 +12,8 @@ namespace mpimgr::core {
 
 struct Layout {
   Partition rows, cols;
-  int32_t grid_cols = 1;  // Divides the number of parts.
+  int32_t grid_cols = 1;   // Divides the number of parts.
+  int32_t block_size = 1;  // So many consecutive rows are a node, which has one owner.
 
   int32_t parts() const { return rows.parts(); }
   // The first rank in a rank's grid row.

@@ -1,4 +1,16 @@
 core_sources += files(
   'ilu.cpp',
+  'multigrid/aggregation.cpp',
+  'multigrid/coarsest.cpp',
+  'multigrid/contraction.cpp',
+  'multigrid/cycle.cpp',
+  'multigrid/hierarchy.cpp',
+  'multigrid/level_rows.cpp',
+  'multigrid/multigrid.cpp',
+  'multigrid/near_null.cpp',
+  'multigrid/plain_coarsening.cpp',
+  'multigrid/scaling.cpp',
+  'multigrid/smoothed_coarsening.cpp',
+  'multigrid/smoother.cpp',
   'preconditioner.cpp',
 )

@@ -5,6 +5,7 @@
 #include "base/scalar.hpp"
 #include "comm/together.hpp"
 #include "precondition/ilu.hpp"
+#include "precondition/multigrid/multigrid.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -75,6 +76,7 @@ class CallersPreconditioner final : public Preconditioner {
 void require_possible(Operator& a, int32_t kind) {
   if (kind == MPIMGR_PRECONDITIONER_JACOBI && !a.has_diagonal())
     fail(MPIMGR_ERR_UNSUPPORTED, "Jacobi needs the diagonal, but the matrix's function came without one");
+  if (kind == MPIMGR_PRECONDITIONER_MULTIGRID) a.require_stored();
   if (kind == MPIMGR_PRECONDITIONER_ILU) {
     a.require_stored();
     if (a.reproducible())
@@ -85,6 +87,7 @@ void require_possible(Operator& a, int32_t kind) {
 std::unique_ptr<Preconditioner> make_preconditioner(Operator& a, const PreconditionerRequest& request) {
   const Space& space = a.rows();
   if (request.kind == MPIMGR_PRECONDITIONER_ILU) return make_ilu(a);
+  if (request.kind == MPIMGR_PRECONDITIONER_MULTIGRID) return make_multigrid(a, request);
 
   WorkVectors found;
   const void* diagonal = request.diagonal;

@@ -47,6 +47,8 @@ struct PreconditionerRequest {
   int32_t kind = MPIMGR_PRECONDITIONER_NONE;
   // The matrix is Hermitian, and M must be Hermitian and definite. Jacobi then drops signs and phases.
   bool hermitian = false;
+  // Multigrid may keep its levels in single precision, and make a cycle that is not linear.
+  bool single_precision = true, nonlinear = false;
   const void* diagonal = nullptr;  // The matrix's, if the caller has it at hand.
   mpimgr_apply_function function = nullptr;
   void* context = nullptr;

@@ -25,7 +25,10 @@ PreconditionerRequest request_for(const SolvePlan& plan, MatrixFacts& facts,
   // Dividing by a constant changes no method's iterates.
   const bool needless = plan.preconditioner == MPIMGR_PRECONDITIONER_JACOBI && facts.constant_diagonal;
   return {.kind = needless ? MPIMGR_PRECONDITIONER_NONE : plan.preconditioner,
-          .hermitian = is_for_hermitian(plan),
+          .hermitian = plan.preconditioner == MPIMGR_PRECONDITIONER_MULTIGRID ? facts.hermitian
+                                                                              : is_for_hermitian(plan),
+          .single_precision = plan.single_precision,
+          .nonlinear = plan.method != MPIMGR_METHOD_MINRES,
           .diagonal = facts.diagonal.size() > 0 ? facts.diagonal[0] : nullptr,
           .function = options.precondition,
           .context = options.precondition_context};
@@ -56,7 +59,7 @@ Iteration make_on_copy(Operator& a, const SolvePlan& plan, PreconditionerRequest
 Iteration make_iteration(Operator& a, MatrixFacts& facts, const mpimgr_solver_options& options,
                          SolvePlan plan, std::unique_ptr<Preconditioner> preconditioner) {
   const PreconditionerRequest request = request_for(plan, facts, options);
-  if (plan.single_precision) {
+  if (plan.single_precision && plan.preconditioner != MPIMGR_PRECONDITIONER_MULTIGRID) {
     try {
       return make_on_copy(a, plan, request, facts.largest_diagonal);
     } catch (...) {

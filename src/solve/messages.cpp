@@ -4,7 +4,8 @@ namespace mpimgr::core {
 
 std::string describe(const SolvePlan& plan) {
   constexpr std::array methods{"CG", "MINRES", "GMRES", "BiCGStab"};
-  constexpr std::array preconditioners{"no preconditioner", "Jacobi", "ILU", "the caller's preconditioner"};
+  constexpr std::array preconditioners{"no preconditioner", "Jacobi", "ILU", "the caller's preconditioner",
+                                       "multigrid"};
   return text(methods.at(plan.method - 1),
               plan.method == MPIMGR_METHOD_GMRES ? text("(", plan.restart, ")") : "", " with ",
               preconditioners.at(plan.preconditioner - 1),

@@ -12,9 +12,9 @@ void validate_solver_options(const mpimgr_solver_options& options) {
   constexpr int64_t longest_restart = 10000;
   require(options.method >= 0 && options.method <= MPIMGR_METHOD_BICGSTAB, "options->method is ",
           options.method, ", but must be 0, MPIMGR_METHOD_CG, _MINRES, _GMRES or _BICGSTAB");
-  require(options.preconditioner >= 0 && options.preconditioner <= MPIMGR_PRECONDITIONER_FUNCTION,
+  require(options.preconditioner >= 0 && options.preconditioner <= MPIMGR_PRECONDITIONER_MULTIGRID,
           "options->preconditioner is ", options.preconditioner,
-          ", but must be 0, MPIMGR_PRECONDITIONER_NONE, _JACOBI, _ILU or _FUNCTION");
+          ", but must be 0, MPIMGR_PRECONDITIONER_NONE, _JACOBI, _ILU, _FUNCTION or _MULTIGRID");
   for (const auto& [name, value] : {std::pair{"tolerance", options.tolerance},
                                     {"absolute_tolerance", options.absolute_tolerance},
                                     {"reduction", options.reduction}}) {

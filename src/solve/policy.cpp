@@ -62,6 +62,8 @@ SolvePlan SolvePolicy::plan_for(int32_t method, int32_t preconditioner) const {
 // Fewer bytes gain only where a rank's share does not stay in its cache, and where the system is conditioned
 // well enough for rounding not to delay the method. Products must stay in the range of single precision.
 bool SolvePolicy::gains_from_single_precision(const SolvePlan& plan) const {
+  if (plan.preconditioner == MPIMGR_PRECONDITIONER_MULTIGRID)
+    return options_.full_precision == 0 && !facts_.single;
   const bool diagonal = plan.preconditioner == MPIMGR_PRECONDITIONER_NONE ||
                         plan.preconditioner == MPIMGR_PRECONDITIONER_JACOBI;
   const bool suits_method = plan.method == MPIMGR_METHOD_CG ||

@@ -1,5 +1,8 @@
 #include "sparse/generate.hpp"
 
+#include <array>
+#include <numbers>
+
 #include "base/function_ref.hpp"
 #include "base/mix.hpp"
 #include "base/scalar.hpp"
@@ -146,16 +149,126 @@ Csr rmat(int64_t levels, CsrFormat format) {
   return from_triplets(rows, rows, {&triplets, 1}, format);
 }
 
+// What crosses a face in the direction of an axis.
+struct Face {
+  double conductance, flow = 0;
+};
+
+// Finite volumes on a square or a cube of n cells a side, with u = 0 in the cells beyond the walls. The last
+// axis varies fastest. face(cell, other, axis) is for the face of a cell towards another, which at a wall is
+// the cell itself; the flow is differenced upwind.
+template <class FaceOf>
+Csr finite_volumes(int64_t n, int axes, CsrFormat format, const FaceOf& face) {
+  const int64_t cells = axes == 2 ? n * n : n * n * n;
+  return by_rows(cells, (2 * axes + 1) * cells - 2 * axes * (cells / n), format,
+                 [=](int64_t cell, const auto& emit) {
+                   const auto neighbour = [=](int axis, int side) {
+                     const int64_t stride = axis == axes - 1   ? 1
+                                            : axis == axes - 2 ? n
+                                                               : n * n,
+                                   at = cell / stride % n + side;
+                     return at >= 0 && at < n ? cell + side * stride : cell;
+                   };
+                   const auto link = [=](int axis, int side) {
+                     const Face across = face(cell, neighbour(axis, side), axis);
+                     return across.conductance + std::max(-side * across.flow, 0.0);
+                   };
+                   const auto emit_side = [&](int axis, int side) {
+                     if (neighbour(axis, side) != cell)
+                       emit(neighbour(axis, side), [=] { return -link(axis, side); });
+                   };
+                   for (int axis = 0; axis < axes; ++axis) emit_side(axis, -1);
+                   emit(cell, [=] {
+                     double sum = 0;
+                     for (int axis = 0; axis < axes; ++axis) sum += link(axis, -1) + link(axis, 1);
+                     return sum;
+                   });
+                   for (int axis = axes - 1; axis >= 0; --axis) emit_side(axis, 1);
+                 });
+}
+
+Csr jumps(int64_t n, CsrFormat format) {
+  const auto resistance = [=](int64_t cell) {
+    const int64_t block = (cell / n / n / 5 * n + cell / n % n / 5) * n + cell % n / 5;
+    return std::pow(10.0, -3 - 3 * random_value(block).real());
+  };
+  return finite_volumes(n, 3, format, [=](int64_t cell, int64_t other, int) {
+    return Face{2 / (resistance(cell) + resistance(other))};
+  });
+}
+
+Csr wind(int64_t n, CsrFormat format) {
+  return finite_volumes(n, 2, format, [=](int64_t cell, int64_t, int axis) {
+    const auto angle = [=](int64_t at) {
+      return std::numbers::pi * (static_cast<double>(at) + 0.5) / static_cast<double>(n);
+    };
+    const double x = angle(cell / n), y = angle(cell % n);
+    return Face{1, axis == 0 ? 5 * std::sin(x) * std::cos(y) : -5 * std::cos(x) * std::sin(y)};
+  });
+}
+
+// Trilinear elements on a grid are products of linear ones, and so are their integrals.
+Csr beam(int64_t n, CsrFormat format) {
+  using Node = std::array<int64_t, 3>;
+  const Node last{6 * n, n, n};
+  // Of the derivative of p's function along axis a, times that of q's along b.
+  const auto integral = [=](const Node& p, const Node& q, int a, int b) {
+    double product = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double below = p[axis] > 0 ? 1 : 0, above = p[axis] < last[axis] ? 1 : 0;
+      const auto step = static_cast<double>(q[axis] - p[axis]);
+      if (axis == a && axis == b) {
+        product *= step == 0 ? below + above : -1;
+      } else if (axis == a || axis == b) {
+        product *= step == 0 ? (below - above) / 2 : (axis == a ? -step : step) / 2;
+      } else {
+        product *= step == 0 ? (below + above) / 3 : 1.0 / 6;
+      }
+    }
+    return product;
+  };
+  const auto stiffness = [=](const Node& p, const Node& q, int a, int b) {
+    constexpr double poisson = 0.3, shear = 1 / (2 + 2 * poisson),
+                     lame = 2 * shear * poisson / (1 - 2 * poisson);
+    if ((p[0] == 0 || q[0] == 0) && (p != q || a != b)) return 0.0;
+    const double gradients = a == b ? integral(p, q, 0, 0) + integral(p, q, 1, 1) + integral(p, q, 2, 2) : 0;
+    return lame * integral(p, q, a, b) + shear * (integral(p, q, b, a) + gradients);
+  };
+  const int64_t side = n + 1, pairs = 3 * n + 1;
+  return by_rows(3 * (6 * n + 1) * side * side, 9 * (18 * n + 1) * pairs * pairs, format,
+                 [=](int64_t row, const auto& emit) {
+                   const Node p{row / 3 / side / side, row / 3 / side % side, row / 3 % side};
+                   for (int way = 0; way < 27; ++way) {
+                     const Node q{p[0] + way / 9 - 1, p[1] + way / 3 % 3 - 1, p[2] + way % 3 - 1};
+                     if (std::ranges::min(q) < 0 || !std::ranges::equal(q, last, std::less_equal())) continue;
+                     for (int b = 0; b < 3; ++b)
+                       emit(3 * ((q[0] * side + q[1]) * side + q[2]) + b,
+                            [=] { return stiffness(p, q, static_cast<int>(row % 3), b); });
+                   }
+                 });
+}
+
 }  // namespace
 
 Csr generate(std::string_view kind, int64_t size, CsrFormat format) {
   const bool by_bits = kind == "spin" || kind == "rmat";
-  require(by_bits || kind == "stencil" || kind == "fem" || kind == "diffusion" || kind == "flow", "kind is '",
-          kind, "', but must be stencil, fem, diffusion, flow, spin or rmat");
+  constexpr std::array others{"square", "cube",    "jumps", "layers",    "wind",
+                              "beam",   "stencil", "fem",   "diffusion", "flow"};
+  require(
+      by_bits || std::ranges::count(others, kind) > 0, "kind is '", kind,
+      "', but must be square, cube, jumps, layers, wind, beam, stencil, fem, diffusion, flow, spin or rmat");
   const int64_t largest = by_bits ? 48 : 1 << 16;  // Far past any memory, and short of overflow.
   require(size >= 1 && size <= largest, "size is ", size, ", but for ", kind, " must be from 1 to ", largest);
   if (kind == "spin") return spin(size, format);
   if (kind == "rmat") return rmat(size, format);
+  if (kind == "jumps") return jumps(size, format);
+  if (kind == "wind") return wind(size, format);
+  if (kind == "beam") return beam(size, format);
+  if (kind == "square" || kind == "cube" || kind == "layers") {
+    const double along_last = kind == "layers" ? 1000 : 1;
+    return finite_volumes(size, kind == "square" ? 2 : 3, format,
+                          [=](int64_t, int64_t, int axis) { return Face{axis == 2 ? along_last : 1}; });
+  }
   if (kind == "diffusion") return weighted_laplacian(size, true, 0.001, format);
   if (kind == "flow") return weighted_laplacian(size, false, 0.01, format);
   if (kind == "stencil")

@@ -25,6 +25,7 @@ class Preconditioner(IntEnum):
     JACOBI = c.PRECONDITIONER_JACOBI
     ILU = c.PRECONDITIONER_ILU
     FUNCTION = c.PRECONDITIONER_FUNCTION
+    MULTIGRID = c.PRECONDITIONER_MULTIGRID
 
 
 class Convergence(NamedTuple):

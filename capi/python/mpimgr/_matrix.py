@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Optional, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _function, _owners, _solver, _spectral, _views
+from . import _function, _nodes, _owners, _solver, _spectral, _views
 from ._arrays import Array, readable, type_of, writable
 from ._c import Error, Operation, Side, Status, Strategy
 from ._comm import Comm
@@ -197,6 +197,8 @@ class Matrix(Vectors):
     as_linear_operator = _views.as_linear_operator
     from_function = staticmethod(_function.from_function)
     solve = _solver.solve
+    set_coordinates = _nodes.set_coordinates
+    set_near_null_vectors = _nodes.set_near_null_vectors
     move_vector = _owners.move_vector
 
     def _in_double_precision(self) -> Matrix:

@@ -365,6 +365,10 @@ Function functions[] = {
   {"migration_forward", invoke<void*, void*, void*, int64_t, int32_t>, true, {{"migration", handle}, {"items", address}, {"arrived", address}, {"width", i64}, {"type", i32}}},
   {"migration_back", invoke<void*, void*, void*, int64_t, int32_t>, true, {{"migration", handle}, {"arrived", address}, {"items", address}, {"width", i64}, {"type", i32}}},
   {"migration_free", invoke<void*>, false, {{"migration", place}}},
+  // c/nodes.h
+  {"matrix_set_coordinates", invoke<void*, int32_t, void*>, true, {{"matrix", handle}, {"dimensions", i32}, {"coordinates", address}}},
+  {"matrix_set_near_null_vectors", invoke<void*, int32_t, void*>, true, {{"matrix", handle}, {"count", i32}, {"vectors", address}}},
+  {"matrix_block_size", invoke<void*, void*>, false, {{"matrix", handle}, {"block_size", i32, true}}},
   // c/op.h
   {"op_create", invoke<void*, void*, void*, void*>, false, {{"function", callback, false, nullptr, trampoline<void, void*, void*, int64_t, int32_t>()}, {"context", context}, {"options", record, false, &op_options}, {"out", op, true}}},
   {"op_from_native", invoke<int32_t, void*, void*>, false, {{"native_op", i32}, {"options", record, false, &op_options}, {"out", op, true}}},

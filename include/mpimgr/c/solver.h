@@ -16,9 +16,10 @@ typedef struct mpimgr_solver mpimgr_solver;
 
 /* With 0, it is the caller's function if there is one, else Jacobi if the diagonal is known. */
 #define MPIMGR_PRECONDITIONER_NONE 1
-#define MPIMGR_PRECONDITIONER_JACOBI 2   /* A zero on the diagonal counts as 1. */
-#define MPIMGR_PRECONDITIONER_ILU 3      /* ILU(0) of each rank's own rows and columns. */
-#define MPIMGR_PRECONDITIONER_FUNCTION 4 /* The options' `precondition`. */
+#define MPIMGR_PRECONDITIONER_JACOBI 2    /* A zero on the diagonal counts as 1. */
+#define MPIMGR_PRECONDITIONER_ILU 3       /* ILU(0) of each rank's own rows and columns. */
+#define MPIMGR_PRECONDITIONER_FUNCTION 4  /* The options' `precondition`. */
+#define MPIMGR_PRECONDITIONER_MULTIGRID 5 /* Algebraic, for discretised equations; see nodes.h. */
 
 /* Hears of each iteration, counted from 1, with the method's estimate of the relative residual. It returns 0
  * to go on. A positive result on any rank stops the solve on all, and a negative one is MPIMGR_ERR_CALLBACK.

@@ -18,9 +18,10 @@ enum class Method : int32_t {
 enum class Preconditioner : int32_t {
   automatic = 0,  // Your function if you give one, else Jacobi if it can be.
   none = MPIMGR_PRECONDITIONER_NONE,
-  jacobi = MPIMGR_PRECONDITIONER_JACOBI,     // Division by the diagonal.
-  ilu = MPIMGR_PRECONDITIONER_ILU,           // ILU(0) of each rank's own rows and columns.
-  function = MPIMGR_PRECONDITIONER_FUNCTION  // The options' `precondition`.
+  jacobi = MPIMGR_PRECONDITIONER_JACOBI,        // Division by the diagonal.
+  ilu = MPIMGR_PRECONDITIONER_ILU,              // ILU(0) of each rank's own rows and columns.
+  multigrid = MPIMGR_PRECONDITIONER_MULTIGRID,  // Algebraic, for discretised equations.
+  function = MPIMGR_PRECONDITIONER_FUNCTION     // The options' `precondition`.
 };
 
 // The report of a solve, a search for eigenpairs, or an exponential. It is the same on all ranks.

@@ -208,6 +208,23 @@ class Matrix {
   // guess, and reports the iterations.
   Vector solve(In b, const SolverOptions<Value>& options = {}) const;
 
+  // Local. The rows of a node, as in the options that it was made with.
+  int32_t block_size() const { return detail::query(mpimgr_matrix_block_size, handle()); }
+  // Collective set-up. The positions of this rank's nodes, each one's coordinates together. Multigrid then
+  // keeps a body's rigid motions on every level.
+  void set_coordinates(int32_t dimensions, std::span<const double> coordinates) {
+    detail::agree_on_lengths(comm_.handle(), "Matrix::set_coordinates",
+                             {{"coordinates", coordinates.size(), local_rows_ / block_size() * dimensions}});
+    check(mpimgr_matrix_set_coordinates(handle(), dimensions, coordinates.data()));
+  }
+  // Collective set-up. `count` vectors, one after another, that the matrix nearly maps to zero, for multigrid
+  // to keep in place of those.
+  void set_near_null_vectors(int32_t count, In vectors) {
+    detail::agree_on_lengths(comm_.handle(), "Matrix::set_near_null_vectors",
+                             {{"vectors", vectors.size(), count * local_rows_}});
+    check(mpimgr_matrix_set_near_null_vectors(handle(), count, vectors.data()));
+  }
+
   // Collective set-up. New values for a refillable matrix, in the order of those that made it.
   void refill(In values) { check(mpimgr_matrix_refill(handle(), values.data(), std::ssize(values))); }
   // Collective set-up. Changes A and b so that the solution has values[k] in the global row rows[k]. Any rank

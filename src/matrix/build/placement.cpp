@@ -64,7 +64,7 @@ void check_options(Comm& comm, const MatrixOptions& options, int64_t rows, int64
 std::optional<Layout> fixed_layout(const MatrixOptions& options, int64_t rows, int64_t cols, int32_t parts) {
   if (options.strategy != MPIMGR_PARTITION_ROWS) return std::nullopt;
   const Partition owners = options.rows ? *options.rows : uniform_blocks(rows, parts, options.block_size);
-  return Layout{owners, options.cols ? *options.cols : default_cols(owners, cols)};
+  return Layout{owners, options.cols ? *options.cols : default_cols(owners, cols), 1, options.block_size};
 }
 
 Layout choose_layout(Comm& comm, const Rows& rows, const MatrixOptions& options) {
@@ -77,6 +77,7 @@ Layout choose_layout(Comm& comm, const Rows& rows, const MatrixOptions& options)
     layout = run_strategy(comm, rows, options.strategy, options.block_size);
   }
   if (options.cols) layout.cols = *options.cols;
+  layout.block_size = options.block_size;
   return layout;
 }
 
