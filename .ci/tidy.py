@@ -1,7 +1,8 @@
 """tidy.py BUILD FILE...: clang-tidy on these C and C++ files, on all cores.
 
 Parsing is most of its work. So each folder of the library is checked as one unit, and the standard headers and
-GoogleTest's are parsed once, into precompiled headers. Those need the same flags for all files.
+GoogleTest's are parsed once, into precompiled headers. Those need the same flags for all files. The public C++ headers
+are checked with the program and with their own tests; for other tests and the examples they are precompiled too.
 """
 import json
 import os
@@ -16,7 +17,8 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[1]
 STANDARD = """algorithm array atomic bit charconv chrono cmath complex filesystem fstream functional iostream map memory
               mutex numeric optional random ranges set span sstream string thread unordered_map vector""".split()
-PRECOMPILED = {"standard": STANDARD, "gtest": [*STANDARD, "gtest/gtest.h"]}
+PRECOMPILED = {"standard": STANDARD, "public": [*STANDARD, "mpimgr/mpimgr.hpp"],
+               "gtest": [*STANDARD, "mpimgr/mpimgr.hpp", "gtest/gtest.h"]}
 # Making a precompiled header takes as long as this many units gain from it.
 WORTH_PRECOMPILING = 4
 CPP = ["-std=c++20", "-fopenmp"]
@@ -62,14 +64,21 @@ def units(files: list[Path]) -> list[list[Path]]:
 
 
 def precompiled_name(file: Path) -> str:
-    return "gtest" if file.parts[0] == "tests" and file.parts[1] != "bench" else "standard"
+    if file.parts[0] in ("src", "capi") or file.parts[:2] == ("tests", "cpp") or file.suffix == ".c":
+        return "standard"
+    return "gtest" if file.parts[0] == "tests" and file.parts[1] != "bench" else "public"
+
+
+def flags_for(name: str, flags: list[str]) -> list[str]:
+    """No time is spent on the declarations of system headers."""
+    return flags if name == "standard" else [f"-isystem{SOURCE / 'include'}", *flags]
 
 
 def precompile(name: str, flags: list[str], folder: Path) -> None:
     header = folder / f"{name}.hpp"
     header.write_text("".join(f"#include <{included}>\n" for included in PRECOMPILED[name]))
-    subprocess.run(["clang++-22", *CPP, *flags, "-fpch-instantiate-templates", "-x", "c++-header", header,
-                    "-o", folder / f"{name}.pch"], check=True)
+    subprocess.run(["clang++-22", *CPP, *flags_for(name, flags), "-fpch-instantiate-templates", "-x", "c++-header",
+                    header, "-o", folder / f"{name}.pch"], check=True)
 
 
 def passes(unit: list[Path], flags: list[str], folder: Path) -> bool:
@@ -81,8 +90,8 @@ def passes(unit: list[Path], flags: list[str], folder: Path) -> bool:
     included = [f"-include{file.resolve()}" for file in others]
     if "scotch" in first.parts:
         included.append(f"-include{folder / 'scotch.hpp'}")
-    return subprocess.run(["clang-tidy-22", "--quiet", first, "--", *language, *flags, *included,
-                           "-fno-caret-diagnostics"]).returncode == 0
+    return subprocess.run(["clang-tidy-22", "--quiet", first, "--", *language, *flags_for(precompiled_name(first), flags),
+                           *included, "-fno-caret-diagnostics"]).returncode == 0
 
 
 def main(build: str, *names: str) -> int:

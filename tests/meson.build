@@ -9,12 +9,16 @@ test_options = ['optimization=0']
 support_dep = declare_dependency(include_directories: include_directories('.'),
                                  dependencies: [gtest_dep, mpi_dep, threads_dep])
 yield_library = shared_module('yield', 'support/yield.cpp', override_options: 'b_sanitize=none',
-                              dependencies: cpp.find_library('dl', required: false))
+                              dependencies: [cpp.find_library('dl', required: false),
+                                             mpi_dep.partial_dependency(compile_args: true, includes: true)])
 launch = find_program(configure_file(
   input: 'support/launch.in', output: 'launch',
   configuration: {'MPIEXEC': mpiexec.full_path(), 'YIELD': yield_library.full_path()}))
 mpi_main = static_library('mpi-main', 'support/mpi_main.cpp', dependencies: support_dep,
                           override_options: test_options)
+
+# A test runs by default on these numbers of ranks. Its runs on others are in the suite 'ranks'.
+usual_ranks = [1, 3]
 
 # Each folder adds to these lists.
 #   local_tests:  {'name', 'sources'}: GoogleTest in one process, linked with the core.
@@ -22,7 +26,8 @@ mpi_main = static_library('mpi-main', 'support/mpi_main.cpp', dependencies: supp
 #                 'ranks', 'env', 'dependencies', and 'checked', the rank counts to repeat with MPIMGR_CHECK=1.
 #                 'small' is a GoogleTest filter: those tests run again with MPIMGR_TUNING=small.
 #   script_tests: {'name', 'script'}: a pytest file. Optional keys are 'depends', 'env', 'suite' and 'timeout'.
-#                 The suite 'optin' runs only when it is asked for.
+#                 The suite 'optin' runs only when it is asked for. With 'more_ranks', the file runs again in
+#                 the suite 'ranks', where harness.rank_counts() gives all the counts.
 local_tests = []
 mpi_tests = []
 script_tests = []
@@ -49,7 +54,8 @@ foreach entry : mpi_tests
                    {'MPIMGR_TUNING': 'small', 'GTEST_FILTER': entry.get('small', '')}]]
     foreach ranks : mode[1]
       test('@0@-@1@@2@'.format(entry['name'], ranks, mode[0]), launch, args: [ranks.to_string(), program],
-           env: entry.get('env', {}) + mode[2], depends: yield_library, timeout: 300)
+           env: entry.get('env', {}) + mode[2], depends: yield_library, timeout: 300,
+           suite: ranks in usual_ranks or ranks == mode[1][0] ? [] : 'ranks')
     endforeach
   endforeach
 endforeach
@@ -61,8 +67,14 @@ script_env = {'MPIMGR_BUILD': meson.project_build_root(), 'MPIMGR_SOURCE': meson
               'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.txt'}
 # They are the longest, so they start first.
 foreach entry : script_tests
-  test(entry['name'], python, args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', entry['script']],
-       env: script_env + entry.get('env', {}),
-       depends: [libmpimgr, yield_library, build_python ? python_module : [], entry.get('depends', [])],
-       suite: entry.get('suite', []), timeout: entry.get('timeout', 600), priority: 1)
+  runs = [['', entry.get('suite', []), {}]]
+  if entry.get('more_ranks', false)
+    runs += [['-more-ranks', 'ranks', {'MPIMGR_TEST_MORE_RANKS': '1'}]]
+  endif
+  foreach run : runs
+    test(entry['name'] + run[0], python, args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', entry['script']],
+         env: script_env + entry.get('env', {}) + run[2],
+         depends: [libmpimgr, yield_library, build_python ? python_module : [], entry.get('depends', [])],
+         suite: run[1], timeout: entry.get('timeout', 600), priority: 1)
+  endforeach
 endforeach

@@ -1,7 +1,6 @@
 core_sources += files(
   'arena.cpp',
   'band.cpp',
-  'group_kernels.cpp',
   'groups.cpp',
   'half_storage.cpp',
   'hot_columns.cpp',
@@ -17,6 +16,7 @@ core_sources += files(
   'target.cpp',
   'values.cpp',
 )
+separate_sources += files('group_kernels.cpp')
 simd_sources += files('exact_products.cpp', 'interleaved_kernel.cpp', 'vector_steps.cpp')
 if hwy_dep.found()
   simd_sources += files('half_kernels.cpp', 'pauli_kernels.cpp', 'slice_kernels.cpp')

@@ -15,4 +15,4 @@ core_sources += files(
   'taylor_exponential.cpp',
   'variance.cpp',
 )
-core_sources += files(eigen_dep.found() ? 'dense.cpp' : 'dense_missing.cpp')
+separate_sources += files(eigen_dep.found() ? 'dense.cpp' : 'dense_missing.cpp')

@@ -52,7 +52,7 @@ def assert_product(y, a, x):
 def test_real_matrices_give_scipys_product(path, tmp_path):
     a = scipy.io.mmread(path).tocsr()
     x = sample(a.shape[1], 1).toarray()
-    for ranks in [1, 2, 3, 7]:
+    for ranks in harness.rank_counts(2, 7):
         y, report = product(tmp_path, path, x, ranks=ranks)
         assert_product(y, a, x)
         assert (report["rows"], report["cols"], report["entries"], report["ranks"]) == (*a.shape, a.nnz,

@@ -13,7 +13,8 @@ if run_command(mpiexec, '--version', check: false).stdout().contains('HYDRA')
   endforeach
 endif
 foreach name, env : comm_runs
-  test('comm-' + name, launch, args: [name.split('-')[0], comm_test], env: env, depends: yield_library, timeout: 300)
+  test('comm-' + name, launch, args: [name.split('-')[0], comm_test], env: env, depends: yield_library, timeout: 300,
+       suite: name in ['1', '3', '3-checked', '4-nodes'] ? [] : 'ranks')
 endforeach
 
 scenarios = executable('scenarios', 'scenarios.cpp', dependencies: [mpimgr_dep, mpi_dep],

@@ -42,7 +42,7 @@ def solve_in_python(env):
 
 def pip_install(source, folder):
     run(sys.executable, "-m", "pip", "install", "--no-build-isolation", "--no-index", "--no-deps", "--no-cache-dir",
-        "--target", folder, source, timeout=300)
+        "--target", folder, source, timeout=300, env={"CFLAGS": "-O0"})
     assert (folder / "mpimgr/py.typed").exists()
 
 

@@ -52,7 +52,7 @@ foreach entry : fortran_programs
   foreach mode : [['', entry.get('ranks', [1, 3]), {}], ['-checked', entry.get('checked', []), {'MPIMGR_CHECK': '1'}]]
     foreach ranks : mode[1]
       test('@0@-@1@@2@'.format(entry['name'], ranks, mode[0]), launch, args: [ranks.to_string(), program],
-           env: mode[2], depends: yield_library, timeout: 120)
+           env: mode[2], depends: yield_library, timeout: 120, suite: ranks in usual_ranks ? [] : 'ranks')
     endforeach
   endforeach
 endforeach

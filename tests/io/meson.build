@@ -3,7 +3,7 @@ mpi_tests += {'name': 'files', 'sources': files('file_test.cpp', '../support/all
               'ranks': [1, 3, 4, 7], 'checked': [2]}
 
 rewrite = executable('rewrite', 'rewrite.cpp', dependencies: mpimgr_dep, override_options: test_options)
-script_tests += {'name': 'forms', 'script': files('test_forms.py'), 'depends': rewrite}
+script_tests += {'name': 'forms', 'script': files('test_forms.py'), 'depends': rewrite, 'more_ranks': true}
 if build_cli
   script_tests += {'name': 'binary', 'script': files('test_binary.py'), 'depends': mpimgr_program}
   script_tests += {'name': 'binary-peers', 'script': files('test_peers.py'), 'depends': mpimgr_program,

@@ -39,7 +39,7 @@ def runs(tmp_path_factory):
     names = [*READ, *REFUSE, "sums", "folder", "pipe", "missing", *map(str, EXTRA)]
     harness.run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", folder / "de_DE")
     results = []
-    for ranks in range(1, 8):
+    for ranks in harness.rank_counts(2, 4, 5, 6, 7):
         out = tmp_path_factory.mktemp("out")
         printed = harness.run(harness.BUILD / "tests/io/rewrite", out, *names, ranks=ranks, cwd=folder,
                               env={"LOCPATH": str(folder), "LC_ALL": "de_DE", "LANGUAGE": "en"}).stdout

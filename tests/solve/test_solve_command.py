@@ -98,7 +98,7 @@ def test_a_matrix_that_is_not_square_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("path", SQUARE_FILES, ids=[path.stem for path in SQUARE_FILES])
-@pytest.mark.parametrize("ranks", [1, 2, 3, 7])
+@pytest.mark.parametrize("ranks", harness.rank_counts(2, 7))
 def test_a_real_matrix_converges_just_when_scipy_finds_the_residual_small(path, ranks, tmp_path):
     a = scipy.io.mmread(path).tocsr()
     b = a @ np.random.default_rng(1).normal(size=(a.shape[0], 1))

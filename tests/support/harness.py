@@ -24,6 +24,11 @@ def run(*command, ranks=None, env=None, status=0, timeout=120, **options):
     return result
 
 
+def rank_counts(*more):
+    """1 and 3, and in the suite 'ranks' those others too."""
+    return sorted({1, 3, *(more if "MPIMGR_TEST_MORE_RANKS" in os.environ else [])})
+
+
 def launcher():
     """The mpiexec of the build's MPI."""
     return (BUILD / "mpiexec-path").read_text().strip()
