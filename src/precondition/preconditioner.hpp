@@ -15,6 +15,9 @@ struct PreconditionerDescription {
   bool linear = true;     // Otherwise M depends on r, and the Krylov method must be a flexible one.
   int64_t bytes = 0;
   std::vector<mpimgr_level_info> levels = {};
+  // For a Hermitian matrix with a positive diagonal: this rank has met a sign that it is not definite, so
+  // that M may not be either.
+  bool indefinite = false;
 };
 
 class Preconditioner {

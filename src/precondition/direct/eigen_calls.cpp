@@ -58,6 +58,17 @@ class EigenLu final : public TriangularFactors {
     std::copy_n(solution.data(), solution.size(), static_cast<V*>(x));
   }
   int64_t bytes() const override { return (lu_.nnzL() + lu_.nnzU()) * int64_t{sizeof(V) + 2}; }
+  bool has_positive_pivots() const override {
+    if (!std::ranges::is_sorted(std::span(lu_.rowsPermutation().indices().data(), lu_.rows()))) return false;
+    // Eigen keeps the diagonal of U among the columns of L.
+    const auto& lower = lu_.matrixL().m_mapL;
+    for (Eigen::Index col = 0; col < lu_.cols(); ++col) {
+      for (typename Lu::SCMatrix::InnerIterator entry(lower, col); entry && entry.index() <= col; ++entry) {
+        if (entry.index() == col && !(std::real(entry.value()) > 0)) return false;
+      }
+    }
+    return true;
+  }
 
  private:
   struct Lu : Eigen::SparseLU<ByColumns<V>, GivenOrder> {
@@ -83,6 +94,7 @@ class EigenLdl final : public TriangularFactors {
   int64_t bytes() const override {
     return (ldl_.matrixL().nestedExpression().nonZeros() + ldl_.rows()) * int64_t{sizeof(V) + 4};
   }
+  bool has_positive_pivots() const override { return (ldl_.vectorD().real().array() > 0).all(); }
 
  private:
   Eigen::SimplicialLDLT<ByColumns<V>, Eigen::Upper, GivenOrder> ldl_;

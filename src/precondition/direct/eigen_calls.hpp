@@ -18,6 +18,8 @@ class TriangularFactors {
   // x = A^-1 x.
   virtual void solve(void* x) const = 0;
   virtual int64_t bytes() const = 0;
+  // Whether all pivots lie on the diagonal and are positive, as for a positive definite matrix.
+  virtual bool has_positive_pivots() const { return false; }
 };
 
 // These factor A + shift I, where A is already in the order. They give null if a pivot is zero.

@@ -60,7 +60,9 @@ class FactorsOnRoot final : public Factors {
   }
 
   PreconditionerDescription describe() const override {
-    return {.name = "factors", .bytes = local_ ? local_->bytes() : 0};
+    return {.name = "factors",
+            .bytes = local_ ? local_->bytes() : 0,
+            .indefinite = local_ && !local_->has_positive_pivots()};
   }
 
  private:

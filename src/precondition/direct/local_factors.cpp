@@ -89,6 +89,7 @@ class RefinedFactors final : public LocalFactors {
   }
 
   bool is_singular() const override { return singular_.value_or(false); }
+  bool has_positive_pivots() const override { return factors_ && factors_->has_positive_pivots(); }
 
   int64_t bytes() const override {
     return a_.entries() * int64_t{sizeof(V) + 4} + (factors_ ? factors_->bytes() : 0) +

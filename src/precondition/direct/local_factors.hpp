@@ -17,6 +17,8 @@ class LocalFactors {
   virtual void solve(void* x) = 0;
   // Whether it has found the matrix singular to working precision. It only looks when a solution is large.
   virtual bool is_singular() const = 0;
+  // As in TriangularFactors.
+  virtual bool has_positive_pivots() const = 0;
   virtual int64_t bytes() const = 0;
 };
 

@@ -8,6 +8,7 @@
 // Eigen's blocking would otherwise follow each rank's caches and threads, and its rounding with it.
 #define EIGEN_NO_CPUID
 #define EIGEN_DONT_PARALLELIZE
+#include <Eigen/Cholesky>
 #include <Eigen/QR>
 #endif
 
@@ -25,6 +26,18 @@ void pseudo_invert([[maybe_unused]] std::vector<double>& elements, [[maybe_unuse
   factors.setThreshold(least / std::max(matrix.colwise().norm().maxCoeff(), least));
   matrix = factors.compute(matrix).pseudoInverse();
   std::copy_n(matrix.data(), matrix.size(), elements.begin());
+#endif
+}
+
+bool has_value_below([[maybe_unused]] const std::vector<double>& elements, [[maybe_unused]] int64_t size,
+                     [[maybe_unused]] double bound) {
+#if MPIMGR_HAVE_EIGEN
+  Eigen::MatrixXd matrix(size, size);
+  std::ranges::copy(elements, matrix.data());
+  matrix.diagonal().array() -= bound;
+  return Eigen::LLT<Eigen::MatrixXd>(matrix).info() != Eigen::Success;
+#else
+  return false;
 #endif
 }
 
@@ -57,6 +70,7 @@ CoarsestSolver::CoarsestSolver(const LevelRows& rows, double factor, mpimgr_type
     }
   });
   scale();
+  indefinite_ = has_value_below(inverse_, size_, -noise * std::sqrt(static_cast<double>(size_)));
   // The last pivot of a matrix with a spread-out null vector is that much above its least singular value.
   pseudo_invert(inverse_, size_, noise * std::sqrt(static_cast<double>(size_)));
   scale();

@@ -18,9 +18,11 @@ class CoarsestSolver {
   CoarsestSolver(const LevelRows& rows, double factor, mpimgr_type type, double noise);
   void solve(const void* b, void* x);
   int64_t bytes() const { return std::ssize(inverse_) * sizeof(double); }
+  // Whether the matrix, taken as Hermitian, has a negative eigenvalue that rounding does not explain.
+  bool is_indefinite() const { return indefinite_; }
 
  private:
-  bool single_;
+  bool single_, indefinite_ = false;
   int64_t size_;  // In real numbers.
   // In double precision, since a nearly singular matrix's inverse would lose all else in single.
   std::vector<double> inverse_, result_;

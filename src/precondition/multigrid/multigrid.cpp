@@ -53,6 +53,7 @@ class Multigrid final : public Preconditioner {
           (level.a.get() == &a_ ? 0 : costs.bytes) + level.work.bytes() + level.smoother.weights.bytes();
       if (level.down) description.bytes += level.down->costs().bytes + level.up->costs().bytes;
       if (level.exact) description.bytes += level.exact->bytes();
+      if (level.exact) description.indefinite = level.exact->is_indefinite();
     }
     return description;
   }
