@@ -23,7 +23,16 @@ inline MatrixOptions read_matrix_options(const mpimgr_matrix_options* given,
   MatrixOptions options;
   if (fields.rows != nullptr) options.rows = object(fields.rows, "options->rows");
   if (fields.cols != nullptr) options.cols = object(fields.cols, "options->cols");
-  options.block_size = fields.block_size == 0 ? 1 : fields.block_size;
+  if (fields.like != nullptr) {
+    require(!options.rows && !options.cols && fields.strategy == MPIMGR_PARTITION_ROWS,
+            "options->like already gives the owners, so options may name no others and no strategy");
+    Operator& like = object(fields.like, "options->like");
+    options.rows = like.rows().owners();
+    options.cols = like.cols().owners();
+    options.owners_of_another = true;
+    if (like.stored() != nullptr) options.block_size = like.stored()->layout().block_size;
+  }
+  if (fields.block_size != 0) options.block_size = fields.block_size;
   options.strategy = fields.strategy;
   options.reproducible = fields.reproducible != 0;
   options.refillable = fields.refillable != 0;

@@ -1,5 +1,6 @@
 # One file a line, sorted.
 capi_sources = files(
+  'algebra.cpp',
   'allocating.cpp',
   'array.cpp',
   'blocks.cpp',

@@ -19,6 +19,8 @@ module mpimgr_f_matrix
   !     strategy?, reproducible?, row_owners?, col_owners?) result(out)
   !wrap mpimgr_matrix_load(comm, path, value_type=MPIMGR_FLOAT64, &
   !     strategy?, reproducible?, row_owners?, col_owners?, progress?) result(out)
+  !wrap mpimgr_matrix_product(a, b, like?) result(out)
+  !wrap mpimgr_matrix_sum(alpha, a, beta, b, like?) result(out)
 
   type, public, extends(handled) :: mpimgr_matrix
   contains
@@ -53,6 +55,15 @@ module mpimgr_f_matrix
     !wrap read_vectors(matrix, path, vectors, local, side=MPIMGR_ROWS, progress?)
     !wrap write_vector(matrix, path, local, side=MPIMGR_ROWS)
     !wrap write_vectors(matrix, path, vectors, local, side=MPIMGR_ROWS)
+
+    !wrap set_product(matrix, a, b)
+    !wrap set_sum(matrix, alpha, a, beta, b)
+    !wrap transpose(matrix, like?) result(out)
+    !wrap adjoint(matrix, like?) result(out)
+    !wrap submatrix(matrix, row_mask?, col_mask?, like?) result(out)
+    !wrap scale(matrix, left?, right?)
+    !wrap add_diagonal(matrix, diagonal)
+    !wrap owners_key(matrix, side=MPIMGR_ROWS) result(key)
 
     !wrap repartition(matrix, strategy?, reproducible?, row_owners?, col_owners?) result(out)
     !wrap update(matrix, values)

@@ -68,7 +68,7 @@ def outline(code: str) -> tuple[str, str]:
 def name_of(shown: str) -> str:
     head = re.sub(r"^(template <| +requires).*\n", "", shown, flags=re.M)
     found = (re.match(r"(?:enum class|class|struct|concept|using|#define) (\w+)", head)
-             or re.search(r"(operator\(\)|operator \w+|\w+)(?:[(;,{]| =)", re.sub(r"<[^(]*>", "", head)))
+             or re.search(r"(operator\(\)|operator[-+*/]|operator \w+|\w+)(?:[(;,{]| =)", re.sub(r"<[^(]*>", "", head)))
     return found[1]
 
 

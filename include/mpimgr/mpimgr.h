@@ -2,6 +2,7 @@
 #ifndef MPIMGR_MPIMGR_H
 #define MPIMGR_MPIMGR_H
 
+#include <mpimgr/c/algebra.h>
 #include <mpimgr/c/allocating.h>
 #include <mpimgr/c/array.h>
 #include <mpimgr/c/binding.h>

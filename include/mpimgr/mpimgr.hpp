@@ -7,6 +7,7 @@
 
 #include <mpimgr/mpimgr.h>
 
+#include <mpimgr/cpp/algebra.hpp>
 #include <mpimgr/cpp/array.hpp>
 #include <mpimgr/cpp/assembler.hpp>
 #include <mpimgr/cpp/blocks.hpp>

@@ -36,8 +36,7 @@ Buffer<int64_t> close_column_gaps(Csr& upper, Csr& lower) {
 
 }  // namespace
 
-ProductPlan::ProductPlan(Comm& comm, const Rows& a, const Rows& b)
-    : comm_(&comm), a_values_(a.local.values()), b_(b.local.view()) {
+ProductPlan::ProductPlan(Comm& comm, const Rows& a, const Rows& b) : comm_(&comm), b_(b.local.view()) {
   together(comm, [&] { a_ = LocalColumns(a.local, b.owners, comm.rank()); });
   exchange_ = RowExchange(comm, b.owners, a_.ghosts());
   fetched_ = exchange_.fetch(b_);
@@ -58,21 +57,13 @@ Csr ProductPlan::result() const {
   Csr csr;
   together(*comm_, [&] {
     csr = local_.pattern(b_.cols(), column_names_);
-    multiply(csr.writable_values());
+    local_.multiply(values(), csr.writable_values());
   });
   return csr;
 }
 
-void ProductPlan::set_values(const void* a, const void* b) {
-  a_values_ = a;
-  b_ = Csr::borrow(b_.rows(), b_.cols(), b_.entries(), b_.offsets(), b_.columns(), b, b_.format());
-  const Csr fresh = exchange_.fetch(b_, Cargo::values);
-  std::copy_n(fresh.values(), fresh.entries() * value_size(b_.value_type()), fetched_.writable_values());
-}
-
 int64_t ProductPlan::bytes() const {
-  return a_.bytes() + exchange_.bytes() + column_names_.bytes() + local_.bytes() +
-         fetched_.entries() * (index_size(fetched_.index_type()) + value_size(fetched_.value_type()));
+  return a_.bytes() + exchange_.bytes() + column_names_.bytes() + local_.bytes() + bytes_of(fetched_);
 }
 
 }  // namespace mpimgr::core

@@ -13,24 +13,22 @@ namespace mpimgr::core {
 
 class ProductPlan {
  public:
-  // It borrows the patterns of both, which may have any owners.
+  // It borrows the arrays of both, which may have any owners.
   ProductPlan(Comm& comm, const Rows& a, const Rows& b);
 
-  // This rank's rows of the product, which has A's owners: sorted, and with the values that the two had
-  // when they were planned for or last given.
+  // After B's array of values has changed.
+  void fetch_values() { exchange_.fetch_values(b_, fetched_); }
+  // This rank's rows of the product, which has A's owners. They are sorted.
   Csr result() const;
-  // New values, in the order of each one's entries. They are borrowed too.
-  void set_values(const void* a, const void* b);
-  // Local. The result's values alone.
-  void multiply(void* out) const { local_.multiply({a_values_, b_.values(), fetched_.values()}, out); }
 
-  int64_t entries() const { return local_.entries(); }
+  // Local. For those who write the values elsewhere.
+  const CsrProduct& local() const { return local_; }
+  CsrProduct::Values values() const { return {a_.csr().values(), b_.values(), fetched_.values()}; }
   int64_t bytes() const;
 
  private:
   Comm* comm_;
   LocalColumns a_;
-  const void* a_values_;
   Csr b_, fetched_;
   RowExchange exchange_;
   // If B's columns here lie far apart, they are numbered without gaps, and this has the global one of each.

@@ -72,6 +72,11 @@ Csr RowExchange::fetch(const Csr& local, Cargo cargo) const {
   return rows;
 }
 
+void RowExchange::fetch_values(const Csr& local, Csr& fetched) const {
+  const Csr fresh = fetch(local, Cargo::values);
+  std::copy_n(fresh.values(), fresh.entries() * value_size(fresh.value_type()), fetched.writable_values());
+}
+
 Csr RowExchange::add_at_owners(const Csr& rows, int64_t first) const {
   Buffer<int64_t> leaving;
   together(links_.comm(), [&] {

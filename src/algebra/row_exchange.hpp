@@ -15,6 +15,8 @@ class RowExchange {
 
   // The wanted rows of the matrix of which this rank owns `local`.
   Csr fetch(const Csr& local, Cargo cargo = Cargo::entries) const;
+  // New values for rows that fetch() has given.
+  void fetch_values(const Csr& local, Csr& fetched) const;
   // The reverse. `rows` has a row for each wanted one, from `first` on, and their owners add them up: the
   // result has this rank's own rows, sorted.
   Csr add_at_owners(const Csr& rows, int64_t first) const;

@@ -1,6 +1,7 @@
 #include "algebra/transpose.hpp"
 
 #include "comm/together.hpp"
+#include "sparse/sum.hpp"
 
 namespace mpimgr::core {
 

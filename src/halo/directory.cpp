@@ -9,6 +9,8 @@
 namespace mpimgr::core {
 namespace {
 
+std::uint64_t hash_of_owner(int64_t index, int32_t rank) { return mix(mix(index) + rank); }
+
 void require_rising(std::span<const int64_t> indices, int32_t rank) {
   const auto before = std::ranges::adjacent_find(indices, std::greater_equal<>());
   if (before == indices.end()) return;
@@ -79,7 +81,7 @@ Partition distribute_owners(Comm& comm, std::span<const int64_t> indices, int32_
 
   Buffer<int64_t> directory = fill_directory(comm, by_position, mine, base);
   std::uint64_t hash = 0;
-  for (const int64_t index : mine) hash += mix(mix(index) + comm.rank());
+  for (const int64_t index : mine) hash += hash_of_owner(index, comm.rank());
   allreduce(comm, &hash, &hash, 1, sum);
   Partition owners;
   together(comm, [&] {
@@ -87,6 +89,13 @@ Partition distribute_owners(Comm& comm, std::span<const int64_t> indices, int32_
                                    {comm.rank(), RisingIndices(std::move(mine)), std::move(directory), hash});
   });
   return owners;
+}
+
+std::uint64_t owners_key(const Partition& owners) {
+  if (owners.contiguous() || owners.distributed()) return owners.fingerprint();
+  std::uint64_t hash = 0;
+  for (int64_t index = 0; index < owners.size(); ++index) hash += hash_of_owner(index, owners.owner(index));
+  return Partition::from_piece(owners, {0, RisingIndices({}), {}, hash}).fingerprint();
 }
 
 Buffer<int64_t> locate(Comm& comm, const Partition& owners, std::span<const int64_t> indices) {

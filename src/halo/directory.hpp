@@ -25,6 +25,10 @@ Buffer<int64_t> checked_indices(std::span<const int64_t> indices, int32_t base, 
 // The indices count from `base`.
 Partition distribute_owners(Comm& comm, std::span<const int64_t> indices, int32_t base = 0);
 
+// Local. The fingerprint that these owners have if they are contiguous or distributed, so equal for equal
+// owners.
+std::uint64_t owners_key(const Partition& owners);
+
 // The position of each index, which is trusted to be in range. Its owner is owners.part_at(position).
 Buffer<int64_t> locate(Comm& comm, const Partition& owners, std::span<const int64_t> indices);
 

@@ -1,4 +1,5 @@
 core_sources += files(
+  'algebra.cpp',
   'build/assemble.cpp',
   'build/block_transfer.cpp',
   'build/make.cpp',
@@ -10,6 +11,7 @@ core_sources += files(
   'constraints.cpp',
   'converter.cpp',
   'dirichlet.cpp',
+  'formula.cpp',
   'load.cpp',
   'rank_entries.cpp',
   'stored_entries.cpp',

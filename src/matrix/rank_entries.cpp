@@ -97,6 +97,17 @@ void RankEntries::for_each_band(Range bands, FunctionRef<void(const Entries&)> v
   }
 }
 
+void RankEntries::copy_values(std::byte* out) const {
+  const JoinedReader::Sources sources(*this);
+  for_shares(owned->bands(), threads_for(entries(), entries_a_thread), [&](Range mine) {
+    JoinedReader reader(*this, sources);
+    Buffer<uint32_t> unwanted;
+    for (int64_t b = mine.first; b < mine.last; ++b)
+      reader.read(b, 0, room(unwanted, first_entry(b + 1) - first_entry(b)),
+                  out + first_entry(b) * value_size(type));
+  });
+}
+
 Csr RankEntries::to_csr(mpimgr_type index_type, int32_t base) const {
   Csr csr(owned->rows(), owned_columns.owners().size(), entries(), {index_type, type, base});
   const JoinedReader::Sources sources(*this);

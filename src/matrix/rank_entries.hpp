@@ -33,6 +33,10 @@ class OwnedColumns {
   int32_t rank_ = 0, count_ = 0;
 };
 
+// Writes the values of some rows in CSR order, and cannot fail. It may be asked more than once, and by up to
+// threads_for(entries, entries_a_thread) threads at a time.
+using WriteValues = FunctionRef<void(Range, void*)>;
+
 struct RankEntries {
   // With rising global columns.
   using Entries = RowsOfBand<int64_t>;
@@ -51,6 +55,8 @@ struct RankEntries {
   }
   // With rising global columns.
   Csr to_csr(mpimgr_type index_type, int32_t base) const;
+  // Its values alone.
+  void copy_values(std::byte* out) const;
 
   mpimgr_type type = 0;
   OwnedColumns owned_columns;

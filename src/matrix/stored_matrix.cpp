@@ -135,7 +135,7 @@ OperatorCosts StoredMatrix::costs() const {
           .bytes = rank_entries_.bytes() + plans.x.bytes() + plans.ghosts.bytes() +
                    plans.ghost_positions.bytes() + (plans.y ? plans.y->bytes() : 0) + plans.held.bytes() +
                    plans.partial.bytes() + scratch_bytes() + (refill_routes ? refill_routes->bytes() : 0) +
-                   (constraints ? constraints->bytes() : 0),
+                   (constraints ? constraints->bytes() : 0) + formula.bytes,
           .imbalance = plans.imbalance,
           .format = format_.data(),
           .neighbours = plans.traffic().messages};
@@ -248,9 +248,27 @@ void StoredMatrix::add_to_owned_rows(const void* stored, void* owned) const {
   plans_->y->end();
 }
 
-void StoredMatrix::refill(const void* given) {
-  refill_routes->deliver(given);
-  replace_values(given, &*refill_routes);
+void StoredMatrix::refill(const void* given, ValueRoutes& routes) {
+  routes.deliver(given);
+  replace_values(given, &routes);
+}
+
+void StoredMatrix::compute_values(WriteValues write) {
+  std::optional<ValueUpdate> update;
+  together(comm(), [&] { update.emplace(rank_entries_, nullptr, nullptr, &write); });
+  change_entries([&] { update->commit(); });
+  constraints.reset();
+}
+
+void StoredMatrix::take_entries_of(StoredMatrix& other) noexcept {
+  std::swap(rank_entries_, other.rank_entries_);
+  std::swap(plans_, other.plans_);
+  format_ = other.format_;
+  joint_vectors_ = other.joint_vectors_;
+  formula = {};
+  if (constraints) constraints->keep_through(Constraints::NewValues::changed);
+  // As with new nodes, a multigrid must then be made anew and not refreshed.
+  set_nodes(std::move(nodes_));
 }
 
 void StoredMatrix::replace_values(const void* values, const ValueRoutes* routes) {

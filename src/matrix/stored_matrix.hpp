@@ -24,6 +24,8 @@ struct NodeInfo {
   int64_t revision = 0;  // The matrix's, when they were given.
 };
 
+class FormulaPlan;
+
 class StoredMatrix final : public Operator {
  public:
   // Collective set-up. Nothing of `placed` is borrowed afterwards.
@@ -56,7 +58,12 @@ class StoredMatrix final : public Operator {
   // Collective set-up. New values: in CSR order, or for refill() in the order that `refill_routes` was
   // planned for. On failure the matrix keeps its values.
   void update(const void* values) { replace_values(values, nullptr); }
-  void refill(const void* given);
+  void refill(const void* given) { refill(given, *refill_routes); }
+  void refill(const void* given, ValueRoutes& routes);
+  // The same, for values that are computed a band at a time. The layout has one grid column.
+  void compute_values(WriteValues write);
+  // Local. Takes the entries of a matrix with the same layout, whose pattern may be another.
+  void take_entries_of(StoredMatrix& other) noexcept;
   // Collective, and it cannot fail. `commit` puts values into effect that the parts of rank_entries() have
   // prepared.
   void change_entries(FunctionRef<void()> commit);
@@ -82,6 +89,11 @@ class StoredMatrix final : public Operator {
 
   // Only a refillable matrix has them.
   std::optional<ValueRoutes> refill_routes;
+  // Only a sum or a product has one; see algebra.hpp.
+  struct {
+    std::shared_ptr<FormulaPlan> plan;
+    int64_t bytes = 0;
+  } formula;
   // Set while some rows are fixed.
   std::optional<Constraints> constraints;
 

@@ -27,10 +27,12 @@ void split_values(const Stored<uint64_t>& bits, int64_t count, int64_t size, con
 
 }  // namespace
 
-ValueUpdate::ValueUpdate(RankEntries& mine, const void* values, const ValueRoutes* routes)
+ValueUpdate::ValueUpdate(RankEntries& mine, const void* values, const ValueRoutes* routes,
+                         const WriteValues* write)
     : mine_(mine),
       values_(static_cast<const std::byte*>(values)),
       routes_(routes),
+      write_(write),
       workspaces_(threads_for(mine.entries(), 2 * entries_a_thread)),
       has_ghost_values_(mine.owned->bands(), false) {
   const int64_t size = value_size(mine.type), bands = mine.owned->bands();
@@ -41,6 +43,7 @@ ValueUpdate::ValueUpdate(RankEntries& mine, const void* values, const ValueRoute
   }
   for (Workspace& workspace : workspaces_) {
     if (routes != nullptr) workspace.sums.resize(routes->scratch_bytes(most_entries));
+    if (write != nullptr) workspace.sums.resize(most_entries * size);
     workspace.owned.resize(most_owned * size);
   }
   if (most_owned > 0) ghost_values_.resize((mine.ghost->entries() + bands) * size);
@@ -69,6 +72,10 @@ const void* ValueUpdate::values_of(int64_t band, int thread, bool ghost) {
   const int64_t count = mine_.first_entry(band + 1) - first;
   Workspace& workspace = workspaces_[thread];
   const auto all = [&]() -> const void* {
+    if (write_ != nullptr) {
+      (*write_)(mine_.owned->rows_of(band, thread), workspace.sums.data());
+      return workspace.sums.data();
+    }
     return routes_ != nullptr ? routes_->sum(values_, first, count, workspace.sums.data())
                               : values_ + first * size;
   };

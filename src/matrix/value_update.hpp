@@ -5,11 +5,12 @@
 
 namespace mpimgr::core {
 
-// New values for a rank's entries: in CSR order, or else as `routes` has delivered them, which are then
-// summed a band at a time. Only commit() changes the entries, and it cannot fail.
+// New values for a rank's entries: in CSR order, or else a band at a time, summed as `routes` has delivered
+// them or computed by `write`. Only commit() changes the entries, and it cannot fail.
 class ValueUpdate {
  public:
-  ValueUpdate(RankEntries& mine, const void* values, const ValueRoutes* routes);
+  ValueUpdate(RankEntries& mine, const void* values, const ValueRoutes* routes,
+              const WriteValues* write = nullptr);
   ValueUpdate(const ValueUpdate&) = delete;
   void commit();
 
@@ -29,6 +30,7 @@ class ValueUpdate {
   RankEntries& mine_;
   const std::byte* values_;
   const ValueRoutes* routes_;
+  const WriteValues* write_;
   std::vector<Workspace> workspaces_;  // One a thread.
   // The ghost values of the bands that have both parts are kept from when the owned ones are asked for.
   Bytes ghost_values_;

@@ -5,4 +5,5 @@ core_sources += files(
   'pattern.cpp',
   'product.cpp',
   'sorting.cpp',
+  'sum.cpp',
 )

@@ -2,11 +2,10 @@
 
 #include <array>
 #include <bit>
+#include <memory>
 #include <vector>
 
-#include "base/scalar.hpp"
-#include "base/search.hpp"
-#include "base/threads.hpp"
+#include "sparse/arithmetic.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -25,9 +24,7 @@ void find_likeness(const Csr& csr, std::uint8_t* likeness) {
     for (I k = 1; k < length; ++k) differences |= (mine[k] - before[k]) ^ shift;
     return differences != 0 ? 0 : shift == 0 ? same_columns : next_columns;
   };
-  const int threads = threads_for(csr.entries(), entries_a_thread);
-  parallel_for(threads, threads, [&](int64_t share) {
-    const RowRange rows = share_of_rows(csr, share, threads);
+  for_row_shares(csr, threads_for(csr.entries(), entries_a_thread), [&](Range rows) {
     for (int64_t row = rows.first; row < rows.last; ++row) likeness[row] = of_row(row);
   });
 }
@@ -135,7 +132,7 @@ class CsrProduct::Factors {
 template <class I>
 class CsrProduct::PatternFinder {
  public:
-  void find(const CsrProduct& product, const std::uint8_t* a_likeness, RowRange rows) {
+  void find(const CsrProduct& product, const std::uint8_t* a_likeness, Range rows) {
     // So that a long stencil can still be cut among threads.
     constexpr int64_t longest_run = 1024;
     const Factors<I> factors(product);
@@ -173,40 +170,50 @@ class CsrProduct::Multiplier {
  public:
   Multiplier(const CsrProduct& product, Values values)
       : factors_(product),
+        runs_(product.runs_),
         columns_(reinterpret_cast<const I*>(product.columns_.data())),
         a_(static_cast<const V*>(values.a)),
         b_{static_cast<const V*>(values.upper), static_cast<const V*>(values.lower)},
         least_(product.extent_.least),
-        places_(product.extent_.width()) {}
+        places_(product.extent_.width()),
+        sums_(is_complex<V> ? 0 : product.longest_group_row_ * most_vectors * lanes) {}
 
-  void multiply(const Run& run, const Run& next, V* out) {
-    const int64_t length = next.start - run.start;
-    for (int64_t k = 0; k < length; ++k) places_[columns_[run.start + k] - least_] = I(k);
-    const std::span<const I> terms = factors_.row_of_a(run.row);
-    int64_t row = run.row;
-    if constexpr (!is_complex<V>) {
-      while (run.shift == 0 && next.row - row > 1) {
-        const int64_t rows = std::min(next.row - row, most_lanes);
-        const auto multiply_lanes = rows <= lanes ? &Multiplier::multiply_in_lanes<1>
-                                    : rows <= 2 * lanes
-                                        ? &Multiplier::multiply_in_lanes<2>
-                                        : &Multiplier::multiply_in_lanes<divide_up(most_lanes, lanes)>;
-        (this->*multiply_lanes)(terms, a_ + factors_.first_of_a(row), rows, length, out);
-        row += rows;
-        out += rows * length;
-      }
-    }
-    for (; row < next.row; ++row, out += length) {
-      std::fill_n(out, length, V{});
-      add_row(terms, a_ + factors_.first_of_a(row), run.shift * (row - run.row), out);
-    }
+  void multiply(Range rows, V* out) {
+    if (rows.size() == 0) return;
+    const Run* run = &*std::ranges::upper_bound(runs_.first(runs_.size() - 1), rows.first, {}, &Run::row) - 1;
+    for (int64_t row = rows.first; row < rows.last; row = (++run)->row)
+      out = multiply_in_run(*run, run[1].start - run->start, {row, std::min(rows.last, run[1].row)}, out);
   }
 
  private:
   // Rows with the same columns are summed side by side, in the SIMD registers that every processor has.
   using Real = RealOf<V>;
   using Vector [[gnu::vector_size(16)]] = Real;
-  static constexpr int64_t lanes = 16 / sizeof(Real), most_lanes = 6;
+  static constexpr int64_t lanes = 16 / sizeof(Real), most_lanes = 6,
+                           most_vectors = divide_up(most_lanes, lanes);
+
+  // Returns the end of what it has written.
+  V* multiply_in_run(const Run& run, int64_t length, Range rows, V* out) {
+    for (int64_t k = 0; k < length; ++k) places_[columns_[run.start + k] - least_] = I(k);
+    const std::span<const I> terms = factors_.row_of_a(run.row);
+    int64_t row = rows.first;
+    if constexpr (!is_complex<V>) {
+      while (run.shift == 0 && rows.last - row > 1) {
+        const int64_t count = std::min(rows.last - row, most_lanes);
+        const auto multiply_lanes = count <= lanes       ? &Multiplier::multiply_in_lanes<1>
+                                    : count <= 2 * lanes ? &Multiplier::multiply_in_lanes<2>
+                                                         : &Multiplier::multiply_in_lanes<most_vectors>;
+        (this->*multiply_lanes)(terms, a_ + factors_.first_of_a(row), count, length, out);
+        row += count;
+        out += count * length;
+      }
+    }
+    for (; row < rows.last; ++row, out += length) {
+      std::fill_n(out, length, V{});
+      add_row(terms, a_ + factors_.first_of_a(row), run.shift * (row - run.row), out);
+    }
+    return out;
+  }
 
   const V* values_of(const typename Factors<I>::RowOfB& b) const { return b_[b.is_lower] + b.first_entry; }
 
@@ -231,8 +238,7 @@ class CsrProduct::Multiplier {
 
   template <int vectors>
   void multiply_in_lanes(std::span<const I> terms, const V* a, int64_t rows, int64_t length, V* out) {
-    sums_.clear();
-    std::fill_n(sums_.extend(length * vectors * lanes), length * vectors * lanes, V{});
+    std::fill_n(sums_.data(), length * vectors * lanes, V{});
     // Spare lanes repeat the last row, so that they raise no floating-point exception of their own.
     std::array<const V*, vectors * lanes> rows_of_a{};
     for (int64_t lane = 0; lane < vectors * lanes; ++lane)
@@ -275,6 +281,7 @@ class CsrProduct::Multiplier {
   }
 
   Factors<I> factors_;
+  std::span<const Run> runs_;
   const I* columns_;
   const V* a_;
   std::array<const V*, 2> b_;
@@ -300,9 +307,7 @@ CsrProduct::CsrProduct(Csr a, Csr upper, Csr lower, Extent of_b)
     : a_(std::move(a)), upper_(std::move(upper)), lower_(std::move(lower)), extent_(of_b) {
   const mpimgr_type index_type = narrowest_index(
       std::max(a_.cols(), upper_.cols()), std::max({a_.entries(), upper_.entries(), lower_.entries()}));
-  for (Csr* csr : {&a_, &upper_, &lower_}) {
-    if (csr->index_type() != index_type || csr->base() != 0) *csr = csr->copy(index_type, 0);
-  }
+  for (Csr* csr : {&a_, &upper_, &lower_}) *csr = in_index_type(std::move(*csr), index_type);
   with_index_type(index_type, [&]<class I>(I) {
     Buffer<std::uint8_t> a_likeness(a_.rows());
     b_likeness_.resize(upper_.rows() + lower_.rows());
@@ -312,9 +317,8 @@ CsrProduct::CsrProduct(Csr a, Csr upper, Csr lower, Extent of_b)
 
     const int threads = threads_for(a_.entries(), entries_a_thread);
     std::vector<PatternFinder<I>> shares(threads);
-    parallel_for(threads, threads, [&](int64_t share) {
-      shares[share].find(*this, a_likeness.data(), share_of_rows(a_, share, threads));
-    });
+    for_row_shares(a_, threads,
+                   [&](Range rows) { shares[rows.thread].find(*this, a_likeness.data(), rows); });
     PatternFinder<I>& all = shares[0];
     for (int share = 1; share < threads; ++share) {
       const PatternFinder<I> next = std::move(shares[share]);
@@ -327,18 +331,15 @@ CsrProduct::CsrProduct(Csr a, Csr upper, Csr lower, Extent of_b)
     runs_ = std::move(all.runs);
     columns_ = Bytes(std::move(all.columns));
   });
+  for (const Run* run = runs_.begin(); run + 1 != runs_.end(); ++run) {
+    if (run->shift == 0) longest_group_row_ = std::max(longest_group_row_, run[1].start - run->start);
+  }
 }
 
-template <class F>
-void CsrProduct::for_shares_of_runs(const F& body) const {
-  const int64_t work = entries() + a_.entries() + a_.rows();
-  const int threads = threads_for(work, 2 * entries_a_thread);
-  const auto boundary = [&](int64_t share) {
-    return &runs_[first_where(0, runs_.size() - 1, [&](int64_t k) {
-      return runs_[k].entry + a_.offset(runs_[k].row) + runs_[k].row >= divide_up(work, threads) * share;
-    })];
-  };
-  parallel_for(threads, threads, [&](int64_t share) { body(boundary(share), boundary(share + 1)); });
+void CsrProduct::for_run_shares(FunctionRef<void(Range)> body) const {
+  for_shares(
+      runs_.size() - 1, threads(),
+      [&](int64_t k) { return runs_[k].entry + a_.offset(runs_[k].row) + runs_[k].row; }, body);
 }
 
 Csr CsrProduct::pattern(int64_t cols, std::span<const int64_t> names) const {
@@ -347,8 +348,8 @@ Csr CsrProduct::pattern(int64_t cols, std::span<const int64_t> names) const {
     with_index_type(result.index_type(), [&]<class Out>(Out) {
       Out *offsets = result.writable_offsets<Out>(), *columns = result.writable_columns<Out>();
       offsets[a_.rows()] = Out(entries());
-      for_shares_of_runs([&](const Run* run, const Run* last) {
-        for (; run != last; ++run) {
+      for_run_shares([&](Range mine) {
+        for (const Run* run = &runs_[mine.first]; run != &runs_[mine.last]; ++run) {
           const I* first = reinterpret_cast<const I*>(columns_.data()) + run->start;
           const int64_t length = run[1].start - run->start;
           for (int64_t row = run->row, entry = run->entry; row < run[1].row; ++row, entry += length) {
@@ -367,14 +368,22 @@ Csr CsrProduct::pattern(int64_t cols, std::span<const int64_t> names) const {
   return result;
 }
 
-void CsrProduct::multiply(Values values, void* out) const {
-  with_index_type(a_.index_type(), [&]<class I>(I) {
-    with_value_type(a_.value_type(), [&]<class V>(V) {
-      for_shares_of_runs([&](const Run* run, const Run* last) {
-        Multiplier<I, V> multiplier(*this, values);
-        for (; run != last; ++run) multiplier.multiply(run[0], run[1], static_cast<V*>(out) + run->entry);
-      });
+std::function<void(Range, void*)> CsrProduct::multiplier(Values values, int threads) const {
+  return with_index_type(a_.index_type(), [&]<class I>(I) {
+    return with_value_type(a_.value_type(), [&]<class V>(V) -> std::function<void(Range, void*)> {
+      const auto each = std::make_shared<std::vector<Multiplier<I, V>>>();
+      for (int thread = 0; thread < threads; ++thread) each->emplace_back(*this, values);
+      return [each](Range rows, void* out) { (*each)[rows.thread].multiply(rows, static_cast<V*>(out)); };
     });
+  });
+}
+
+void CsrProduct::multiply(Values values, void* out) const {
+  const auto write = multiplier(values, threads());
+  for_run_shares([&](Range mine) {
+    const Run& first = runs_[mine.first];
+    write({first.row, runs_[mine.last].row, mine.thread},
+          static_cast<std::byte*>(out) + first.entry * value_size(a_.value_type()));
   });
 }
 

@@ -4,6 +4,8 @@
 // not depend on the threads, or on which rows are worked on together.
 #pragma once
 
+#include <functional>
+
 #include "sparse/csr.hpp"
 
 namespace mpimgr::core {
@@ -37,7 +39,10 @@ class CsrProduct {
   // With sorted rows, and values that are yet to be written. Unless `names` is empty, it rises, and B's
   // column j is called names[j].
   Csr pattern(int64_t cols, std::span<const int64_t> names = {}) const;
+  // The values of all rows.
   void multiply(Values values, void* out) const;
+  // A function that writes those of some rows, and cannot fail. That many threads may call it at once.
+  std::function<void(Range, void*)> multiplier(Values values, int threads) const;
 
  private:
   // Rows of the product whose columns follow from the first one's, as those of the rows that they are made
@@ -54,15 +59,16 @@ class CsrProduct {
   template <class I, class V>
   class Multiplier;
 
-  // Cuts the runs among threads, and calls body(first, last) for each one's.
-  template <class F>
-  void for_shares_of_runs(const F& body) const;
+  int threads() const { return threads_for(entries() + a_.entries(), 2 * entries_a_thread); }
+  // Calls body(runs) on each thread.
+  void for_run_shares(FunctionRef<void(Range)> body) const;
 
   Csr a_, upper_, lower_;  // With one index type, and base 0.
   Extent extent_;
   Buffer<std::uint8_t> b_likeness_;
   Buffer<Run> runs_{1, Run{}};  // The last has no rows, and marks the end of the others.
   Bytes columns_;
+  int64_t longest_group_row_ = 0;  // Among those that share their columns with others.
 };
 
 // With sorted rows, base 0 and the narrowest index type. An entry whose terms cancel stays, as a zero.

@@ -20,6 +20,7 @@ endforeach
 # name: sources. One a line, sorted.
 bench_programs = {
   'accelerate': files('accelerate.cpp'),
+  'algebra': files('algebra.cpp'),
   'assemble': files('assemble.cpp'),
   'binary_files': files('binary_files.cpp'),
   'elements': files('elements.cpp'),

@@ -19,6 +19,25 @@ TEST_F(Cpp, IndicesMayBeAnyIntegers) {
   EXPECT_EQ(Counts({found.owners.at(0), found.locals.at(0)}), Counts({next, 1}));
 }
 
+TEST_F(Cpp, MatricesHaveTheUsualOperators) {
+  using Matrix = mpimgr::Matrix<double>;
+  const Ints rows{0, 0, 1}, cols{0, 1, 1};
+  const double mine = rank == 0 ? 1 : 0;
+  Matrix a = Matrix::assemble(world, 2, 2, rows, cols, std::array{mine, 2 * mine, 3 * mine});
+  const auto row_sums = [&](const Matrix& m) {
+    return world.allgatherv(m * m.vector(mpimgr::Side::cols, 1)).values;
+  };
+  EXPECT_EQ(row_sums(-a * 2 - a.adjoint() / 2 + a), std::vector({-3.5, -5.5}));
+  Matrix square = a * a;
+  EXPECT_EQ(row_sums(square), std::vector({9.0, 9.0}));
+  a.scale({}, a.diagonal());
+  a.add_diagonal(a.vector(mpimgr::Side::rows, 1));
+  square.set_product(a, a);  // Of [2 6; 0 10].
+  EXPECT_EQ(row_sums(square), std::vector({76.0, 100.0}));
+  EXPECT_EQ(square.owners_key(), a.owners_key(mpimgr::Side::cols));
+  EXPECT_ERROR(ArgumentError, "row_mask has 3 elements", a.submatrix(rows, cols));
+}
+
 TEST_F(Cpp, ExchangesAndDomainsTakeEveryKindOfOp) {
   const auto larger = [](int a, int b) { return a > b ? a : b; };
   mpimgr::Exchange plan(world, mpimgr::Partition::uniform(1, size), Ints{0});

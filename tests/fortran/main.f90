@@ -1,5 +1,6 @@
 ! Uses neither `mpi` nor `mpi_f08`.
 program main
+  use algebra_tests
   use checks
   use collective_tests
   use communicator_tests
@@ -27,6 +28,7 @@ program main
   call test_registry()
   call test_owners()
   call test_sparse()
+  call test_algebra()
   call test_solver()
   call test_finite_elements()
   call test_files()

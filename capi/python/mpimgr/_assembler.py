@@ -20,11 +20,12 @@ class Assembler(Fixed):
     def __init__(self, comm: Comm, shape: tuple[int, int], dtype: DTypeLike = np.float64, *,
                  strategy: Strategy = Strategy.ROWS, rows: Optional[Partition] = None,
                  cols: Optional[Partition] = None, reproducible: bool = False, block_size: int = 1,
-                 refillable: bool = False) -> None:
+                 refillable: bool = False, like: Optional[Matrix] = None) -> None:
         with comm._together():
             height, width = (integer(extent, "an element of shape", 64) for extent in shape)
             self.dtype = np.dtype(dtype)
-            kind, options = type_of(dtype), matrix_options(strategy, rows, cols, reproducible, block_size, refillable)
+            kind = type_of(dtype)
+            options = matrix_options(strategy, rows, cols, reproducible, block_size, refillable, like)
         self._handle = Handle("assembler", "assembler_create", comm._handle, height, width, kind, options)
         self.comm = comm
         self._reproducible = reproducible

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _function, _nodes, _owners, _solver, _spectral, _views
+from ._algebra import Algebra
 from ._arrays import Array, readable, type_of, writable
-from ._c import Error, Operation, Side, Status, Strategy
+from ._c import Error, Side, Status, Strategy
 from ._comm import Comm
 from ._declarations import MatrixOptions
 from ._runtime import Handle, Path, call, encoded, fields, integer, query
@@ -21,10 +22,11 @@ if TYPE_CHECKING:
 
 def matrix_options(strategy: Strategy = Strategy.ROWS, rows: Optional[Partition] = None,
                    cols: Optional[Partition] = None, reproducible: bool = False,
-                   block_size: int = 1, refillable: bool = False) -> MatrixOptions:
-    owners = [None if partition is None else partition._handle for partition in (rows, cols)]
+                   block_size: int = 1, refillable: bool = False, like: Optional[Vectors] = None) -> MatrixOptions:
+    owners = [None if given is None else given._handle for given in (rows, cols, like)]
     return MatrixOptions(rows=owners[0], cols=owners[1], strategy=Strategy(strategy), reproducible=bool(reproducible),
-                         block_size=integer(block_size, "block_size"), refillable=bool(refillable))
+                         block_size=0 if block_size == 1 else integer(block_size, "block_size"),
+                         refillable=bool(refillable), like=owners[2])
 
 
 def _given_rows(matrix: Sparse, refillable: bool) -> Handle:
@@ -34,20 +36,21 @@ def _given_rows(matrix: Sparse, refillable: bool) -> Handle:
     return from_scipy(matrix)
 
 
-class Matrix(Vectors):
+class Matrix(Algebra):
     """A sparse matrix spread over a communicator. A method is collective unless it says otherwise.
 
     A vector is an array on each rank: x holds the rank's columns and y its rows, in rising global order.
-    `rows` and `cols` name the owners in place of a strategy. A reproducible matrix gives the same bits on any
-    number of ranks. Each block of `block_size` consecutive rows has one owner. A refillable matrix takes new values
-    through `refill`.
+    `rows` and `cols` name the owners in place of a strategy, and `like` takes those of another matrix, so that the
+    two can share vectors. A reproducible matrix gives the same bits on any number of ranks. Each block of
+    `block_size` consecutive rows has one owner. A refillable matrix takes new values through `refill`.
+    `a @ b`, `a + b`, `a - b`, `-a`, `2.5 * a` and `a / 2` make new matrices.
     """
 
     def __init__(self, comm: Comm, handle: Handle, reproducible: bool = False) -> None:
         super().__init__(comm, handle)
         self.entries: int = self.info()["entries"]
         self._reproducible = reproducible
-        self._double: Optional[Matrix] = None  # Whatever changes the values drops it.
+        self._double: Optional[Matrix] = None  # Until the values change.
 
     def __repr__(self) -> str:
         rows, cols = self.shape
@@ -56,29 +59,31 @@ class Matrix(Vectors):
     @staticmethod
     def scatter(comm: Comm, matrix: Optional[Sparse], root: int = 0, *, strategy: Strategy = Strategy.ROWS,
                 rows: Optional[Partition] = None, cols: Optional[Partition] = None,
-                reproducible: bool = False, block_size: int = 1, refillable: bool = False) -> Matrix:
+                reproducible: bool = False, block_size: int = 1, refillable: bool = False,
+                like: Optional[Matrix] = None) -> Matrix:
         """Spreads the root's scipy.sparse matrix, which is not needed afterwards."""
         with comm._together():
             is_root = integer(root, "root") == comm.rank
             csr = _given_rows(matrix, refillable) if is_root and matrix is not None else None
-            options = matrix_options(strategy, rows, cols, reproducible, block_size, refillable)
+            options = matrix_options(strategy, rows, cols, reproducible, block_size, refillable, like)
         return Matrix(comm, Handle("matrix", "matrix_scatter", comm._handle, csr, root, options), reproducible)
 
     @staticmethod
     def from_rows(comm: Comm, matrix: Sparse, *, strategy: Strategy = Strategy.ROWS,
                   rows: Optional[Partition] = None, cols: Optional[Partition] = None,
-                  reproducible: bool = False, block_size: int = 1, refillable: bool = False) -> Matrix:
+                  reproducible: bool = False, block_size: int = 1, refillable: bool = False,
+                  like: Optional[Matrix] = None) -> Matrix:
         """Each rank gives the rows that it has in `rows`, or else the next ones, with global columns."""
         with comm._together():
             csr = _given_rows(matrix, refillable)
-            options = matrix_options(strategy, rows, cols, reproducible, block_size, refillable)
+            options = matrix_options(strategy, rows, cols, reproducible, block_size, refillable, like)
         return Matrix(comm, Handle("matrix", "matrix_from_rows", comm._handle, csr, options), reproducible)
 
     @staticmethod
     def assemble(comm: Comm, shape: tuple[int, int], row_indices: ArrayLike, col_indices: ArrayLike,
                  values: ArrayLike, *, strategy: Strategy = Strategy.ROWS, rows: Optional[Partition] = None,
                  cols: Optional[Partition] = None, reproducible: bool = False, block_size: int = 1,
-                 refillable: bool = False) -> Matrix:
+                 refillable: bool = False, like: Optional[Matrix] = None) -> Matrix:
         """Each rank gives triplets for any rows, as three arrays of one shape. Those at one position are summed."""
         with comm._comparing() as offer:
             height, width = (integer(extent, "an element of shape", 64) for extent in shape)
@@ -90,7 +95,7 @@ class Matrix(Vectors):
             index = np.int32 if i.dtype == j.dtype == np.int32 else np.int64
             i, j = readable(i, index), readable(j, index)
             v = readable(v, offer.dtype if offer.dtype.kind in "fc" else np.float64)
-            options = matrix_options(strategy, rows, cols, reproducible, block_size, refillable)
+            options = matrix_options(strategy, rows, cols, reproducible, block_size, refillable, like)
         return Matrix(comm, Handle("matrix", "matrix_assemble", comm._handle, height, width, v.size, i.ctypes, j.ctypes,
                                    v.ctypes, type_of(index), type_of(v.dtype), 0, options), reproducible)
 
@@ -98,13 +103,13 @@ class Matrix(Vectors):
     def load(comm: Comm, path: Path, dtype: DTypeLike = None, *, strategy: Strategy = Strategy.ROWS,
              rows: Optional[Partition] = None, cols: Optional[Partition] = None,
              reproducible: bool = False, block_size: int = 1, file_type: DTypeLike = None,
-             object: int = 0) -> Matrix:
+             object: int = 0, like: Optional[Matrix] = None) -> Matrix:
         """Reads a Matrix Market, PETSc, .npz or .npy file, by default as float64 or complex128, as the file is.
 
         For a PETSc file, `file_type` names the type of its values, and `object` counts its objects from 1.
         """
         with comm._together():
-            name, options = encoded(path), matrix_options(strategy, rows, cols, reproducible, block_size)
+            name, options = encoded(path), matrix_options(strategy, rows, cols, reproducible, block_size, like=like)
             kind, reading = value_type_for(name, dtype, file_type), read_options(file_type, object)
         return Matrix(comm, Handle("matrix", "matrix_load", comm._handle, name, kind, options, reading), reproducible)
 
@@ -130,25 +135,26 @@ class Matrix(Vectors):
             return to_scipy(csr, csr) if csr else None
 
     def repartition(self, *, strategy: Strategy = Strategy.ROWS, rows: Optional[Partition] = None,
-                    cols: Optional[Partition] = None, reproducible: bool = False, block_size: int = 1) -> Matrix:
+                    cols: Optional[Partition] = None, reproducible: bool = False, block_size: int = 1,
+                    like: Optional[Matrix] = None) -> Matrix:
         """The same matrix, spread in another way."""
         with self.comm._together():
-            options = matrix_options(strategy, rows, cols, reproducible, block_size)
+            options = matrix_options(strategy, rows, cols, reproducible, block_size, like=like)
         return Matrix(self.comm, Handle("matrix", "matrix_repartition", self._handle, options), reproducible)
 
     def update(self, values: ArrayLike) -> None:
         """New values for this rank's entries, in the order of `local_csr().data`. See also `refill`."""
         with self.comm._together():
             array = readable(values, self.dtype)
-        self._double = None
         call("matrix_update", self._handle, array.ctypes, array.size)
+        self._note_change()
 
     def refill(self, values: Optional[ArrayLike]) -> None:
         """New values for a refillable matrix, in the order of those that made it; after `scatter`, on the root."""
         with self.comm._together():
             array = readable([] if values is None else values, self.dtype)
-        self._double = None
         call("matrix_refill", self._handle, array.ctypes, array.size)
+        self._note_change()
 
     def constrain(self, rows: ArrayLike, values: ArrayLike, b: Array, x: Optional[Array] = None) -> None:
         """Fixes the solution of A x = b in those global rows, at one value or at one for each. It keeps symmetry.
@@ -160,8 +166,8 @@ class Matrix(Vectors):
             fixed = readable(np.broadcast_to(values, indices.shape), self.dtype)
             b = writable(b, shape, self.dtype)
             guess = None if x is None else writable(x, shape, self.dtype).ctypes
-        self._double = None
         call("matrix_constrain", self._handle, indices.size, indices.ctypes, 0, fixed.ctypes, b.ctypes, guess)
+        self._note_change()
 
     def local_csr(self) -> Any:
         """Local. A copy of this rank's entries, with global columns, as a scipy.sparse.csr_array."""
@@ -181,16 +187,6 @@ class Matrix(Vectors):
         """SciPy's name for `entries`: those stored on all ranks together."""
         return self.entries
 
-    @property
-    def T(self) -> _views.Transposed:
-        """The transpose, for `a.T @ x`."""
-        return _views.Transposed(self, Operation.TRANSPOSE)
-
-    @property
-    def H(self) -> _views.Transposed:
-        """The conjugate transpose, for `a.H @ x`."""
-        return _views.Transposed(self, Operation.ADJOINT)
-
     eigenpairs = _spectral.eigenpairs
     exponential = _spectral.exponential
     variance = _spectral.variance
@@ -201,14 +197,22 @@ class Matrix(Vectors):
     set_near_null_vectors = _nodes.set_near_null_vectors
     move_vector = _owners.move_vector
 
+    def _derive(self, name: str, arguments: tuple[Any, ...], other: Algebra, options: dict[str, Any]) -> Matrix:
+        with self.comm._together():
+            chosen = matrix_options(**options)
+        inherited = self._reproducible and other._reproducible and chosen.strategy != Strategy.GRID
+        return Matrix(self.comm, Handle("matrix", name, *arguments, chosen), inherited or bool(chosen.reproducible))
+
+    def _note_change(self) -> None:
+        self._double = None
+        self._changes += 1
+        self.entries = self.info()["entries"]
+
     def _in_double_precision(self) -> Matrix:
         if self._double is None:
             try:
-                with self.comm._together():
-                    owned = self.owned(Side.ROWS), self.owned(Side.COLS)
-                rows, cols = (_owners.partition_from_indices(self.comm, indices) for indices in owned)
                 # Under the grid strategy, a rank's entries are not yet those of its own rows.
-                whole_rows = self.repartition(rows=rows, cols=cols)
+                whole_rows = self.repartition(like=self)
             except Error as error:
                 if error.status != Status.UNSUPPORTED:
                     raise
@@ -216,5 +220,5 @@ class Matrix(Vectors):
                             f"convert the vector with astype", Status.UNSUPPORTED) from error
             with self.comm._together():
                 mine = whole_rows.local_csr().astype(np.promote_types(self.dtype, np.float64))
-            self._double = Matrix.from_rows(self.comm, mine, rows=rows, cols=cols, reproducible=self._reproducible)
+            self._double = Matrix.from_rows(self.comm, mine, like=self, reproducible=self._reproducible)
         return self._double

@@ -51,7 +51,8 @@ class PauliSum(Matrix):
         with self.comm._together():
             values = _coefficients_of(self.words, coefficients, self.dtype)
         call("matrix_set_coefficients", self._handle, values.ctypes, values.size)
-        self._coefficients, self._double = values, None
+        self._coefficients = values
+        self._note_change()
 
     def _in_double_precision(self) -> Matrix:
         if self._double is None:

@@ -12,6 +12,7 @@ from ._arrays import Array
 from ._c import Error, Status
 from ._convergence import Convergence, ConvergenceError, Method, Preconditioner, convergence_of
 from ._function import Function, apply_function
+from ._origins import remember
 from ._runtime import Fixed, Handle, call, fields, integer, query
 from ._vectors import Vectors
 
@@ -74,7 +75,7 @@ class Solver(Fixed):
             self.convergence = convergence_of(report)
             raise ConvergenceError(str(error), x, self.convergence) from None
         self.convergence = convergence_of(report)
-        return x
+        return remember(x, matrix._owners[1])
 
     def info(self) -> dict[str, Any]:
         """Local. What it has chosen: the fields of mpimgr_solver_info."""

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from ._arrays import DTYPES, Array, plain_type, readable, writable
 from ._c import Error, Operation, Side
 from ._comm import Comm
+from ._origins import origins, owners_of, refuse_other_owners, remember
 from ._runtime import Fixed, Handle, Path, call, encoded, integer, query
 from ._sparse import read_options
 
@@ -19,7 +20,7 @@ _PLAIN = Operation.PLAIN  # Looking a member up takes as long as a small multipl
 
 
 class Vectors(Fixed, ABC):
-    """The first of the two layers that Matrix is built in."""
+    """The first of the layers that Matrix is built in."""
 
     def __init__(self, comm: Comm, handle: Handle) -> None:
         self._handle = handle
@@ -31,6 +32,7 @@ class Vectors(Fixed, ABC):
         self._type: int = info.value_type
         self._is_real = self.dtype.kind == "f"
         self._may_widen = self.dtype in (np.float32, np.complex64) and comm._all_python
+        self._owners = owners_of(handle, self.shape, comm.size)
 
     def owned(self, side: Side = Side.ROWS) -> Array:
         """Local. The global index of each element of this rank's vector on that side."""
@@ -49,13 +51,14 @@ class Vectors(Fixed, ABC):
         if matrix is self and not made_complex and operation is _PLAIN and self._suit(x, out):
             result = np.empty(self.local_shape[0], self.dtype) if out is None else out
             call("matrix_multiply", self._handle, x, result)
-            return result
+            return remember(result, self._owners[0]) if out is None else result
         own, dtype = (np.promote_types(one.dtype, np.complex64) if made_complex else one.dtype
                       for one in (self, matrix))
         with self.comm._locally():
             if isinstance(operation, np.ndarray):
                 raise Error("the second argument is the Operation; give the result's array as out=")
             height, width = self.local_shape if operation == Operation.PLAIN else self.local_shape[::-1]
+            refuse_other_owners(x, self._owners[operation == Operation.PLAIN])
             source = readable(x, dtype, "F")
             if source.shape[:1] != (width,) or source.ndim > 2:
                 raise Error(f"x has the shape {source.shape}, but this rank's part has {width} elements")
@@ -71,17 +74,14 @@ class Vectors(Fixed, ABC):
              None, source.ctypes, None, product.ctypes)
         if rounds:
             result[...] = product
-        return result
-
-    def __matmul__(self, x: ArrayLike) -> Array:
-        return self.multiply(x)
+        return remember(result, self._owners[operation != Operation.PLAIN]) if out is None else result
 
     def diagonal(self) -> Array:
         """Entry (i, i) for each of this rank's rows."""
         with self.comm._together_if_all_python():
             result = np.empty(self.local_shape[Side.ROWS], self.dtype)
-        call("matrix_diagonal", self._handle, result.ctypes)
-        return result
+        call("matrix_diagonal", self._handle, result)
+        return remember(result, self._owners[0])
 
     def dot(self, x: ArrayLike, y: ArrayLike, side: Side = Side.ROWS) -> Any:
         """The sum of conj(x) * y over two vectors of that side, as a scalar."""
@@ -119,7 +119,7 @@ class Vectors(Fixed, ABC):
             source = None if given is None else matrix._vector(given, self.shape[Side(side)]).ctypes
             result = np.empty(self.local_shape[Side(side)], matrix.dtype)
         call("matrix_scatter_vector", matrix._handle, side, source, result.ctypes, root)
-        return result
+        return remember(result, self._owners[side])
 
     def gather_vector(self, local: ArrayLike, side: Side = Side.ROWS, root: int = 0) -> Optional[Array]:
         """The whole vector, in global order, on the root; None elsewhere."""
@@ -137,7 +137,7 @@ class Vectors(Fixed, ABC):
             name, result = encoded(path), np.empty(self.local_shape[Side(side)], self.dtype)
             reading = read_options(file_type, object)
         call("matrix_read_vector", self._handle, side, name, reading, result.ctypes)
-        return result
+        return remember(result, self._owners[side])
 
     def read_vectors(self, path: Path, count: int, side: Side = Side.ROWS, *, file_type: DTypeLike = None,
                      object: int = 0) -> Array:
@@ -166,6 +166,7 @@ class Vectors(Fixed, ABC):
         call("matrix_write_vectors", matrix._handle, side, source.shape[1], source.ctypes, name)
 
     def _vector(self, values: ArrayLike, length: int) -> Array:
+        refuse_other_owners(values, *self._owners)
         vector = readable(values, self.dtype)
         if vector.shape != (length,):
             raise Error(f"the vector has the shape {vector.shape}, but must have {length} elements")
@@ -174,6 +175,8 @@ class Vectors(Fixed, ABC):
     def _suit(self, x: Any, y: Any) -> bool:
         """Whether C can take these as they are, for y = A x."""
         rows, cols = self.local_shape
+        if id(x) in origins and origins[id(x)][1] != self._owners[1]:
+            return False
         return plain_type(x) == self._type and x.shape == (cols,) and (
             y is None or (plain_type(y) == self._type and y.shape == (rows,) and not overlap(x, y)))
 

@@ -1,29 +1,15 @@
-"""A distributed matrix seen in other ways: transposed, and as SciPy's LinearOperator."""
+"""A distributed matrix seen as SciPy's LinearOperator."""
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ._arrays import Array
 from ._c import Error, Operation, Side, Status
 
 if TYPE_CHECKING:
     from ._matrix import Matrix
-
-
-class Transposed:
-    """`a.T` or `a.H`, which copies nothing. In `a.T @ x`, x follows the rows of `a`, and the result its columns."""
-
-    def __init__(self, matrix: Matrix, operation: Operation) -> None:
-        self._matrix, self._operation = matrix, operation
-        self.shape = matrix.shape[::-1]
-        self.local_shape = matrix.local_shape[::-1]
-        self.dtype = matrix.dtype
-
-    def __matmul__(self, x: ArrayLike) -> Array:
-        return self._matrix.multiply(x, self._operation)
 
 
 def as_linear_operator(matrix: Matrix) -> Any:

@@ -66,13 +66,14 @@ const Layout library_info{"LibraryInfo", 72, {
   {60, {"thread_level", i32}},
   {64, {"memory", i64}},
 }};
-const Layout matrix_options{"MatrixOptions", 40, {
+const Layout matrix_options{"MatrixOptions", 48, {
   {8, {"rows", handle}},
   {16, {"cols", handle}},
   {24, {"strategy", i32}},
   {28, {"reproducible", i32}},
   {32, {"block_size", i32}},
   {36, {"refillable", i32}},
+  {40, {"like", handle}},
 }};
 const Layout matrix_info{"MatrixInfo", 104, {
   {8, {"rows", i64}},
@@ -174,6 +175,17 @@ const Layout* const layouts[] = {
 };
 
 Function functions[] = {
+  // c/algebra.h
+  {"matrix_product", invoke<void*, void*, void*, void*>, true, {{"a", handle}, {"b", handle}, {"options", record, false, &matrix_options}, {"out", place}}},
+  {"matrix_sum", invoke<void*, void*, void*, void*, void*, void*>, true, {{"alpha", address}, {"a", handle}, {"beta", address}, {"b", handle}, {"options", record, false, &matrix_options}, {"out", place}}},
+  {"matrix_set_product", invoke<void*, void*, void*>, true, {{"matrix", handle}, {"a", handle}, {"b", handle}}},
+  {"matrix_set_sum", invoke<void*, void*, void*, void*, void*>, true, {{"matrix", handle}, {"alpha", address}, {"a", handle}, {"beta", address}, {"b", handle}}},
+  {"matrix_transpose", invoke<void*, void*, void*>, true, {{"matrix", handle}, {"options", record, false, &matrix_options}, {"out", place}}},
+  {"matrix_adjoint", invoke<void*, void*, void*>, true, {{"matrix", handle}, {"options", record, false, &matrix_options}, {"out", place}}},
+  {"matrix_submatrix", invoke<void*, void*, void*, void*, void*>, true, {{"matrix", handle}, {"row_mask", address}, {"col_mask", address}, {"options", record, false, &matrix_options}, {"out", place}}},
+  {"matrix_scale", invoke<void*, void*, void*>, true, {{"matrix", handle}, {"left", address}, {"right", address}}},
+  {"matrix_add_diagonal", invoke<void*, void*>, true, {{"matrix", handle}, {"diagonal", address}}},
+  {"matrix_owners_key", invoke<void*, int32_t, void*>, false, {{"matrix", handle}, {"side", i32}, {"key", i64, true}}},
   // c/allocating.h
   {"recv_alloc", invoke<void*, int32_t, int32_t, int32_t, void*, void*, void*>, false, {{"comm", handle}, {"type", i32}, {"source", i32}, {"tag", i32}, {"envelope", record, false, &envelope}, {"allocator", record, false, &allocator}, {"out", place}}},
   {"sendrecv_alloc", invoke<void*, void*, int64_t, int32_t, int32_t, int32_t, int32_t, int32_t, void*, void*, void*>, false, {{"comm", handle}, {"send", address}, {"send_count", i64}, {"type", i32}, {"destination", i32}, {"send_tag", i32}, {"source", i32}, {"recv_tag", i32}, {"envelope", record, false, &envelope}, {"allocator", record, false, &allocator}, {"out", place}}},

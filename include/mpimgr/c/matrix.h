@@ -34,6 +34,8 @@ typedef struct mpimgr_matrix_options {
   int32_t reproducible;         /* Non-zero: A x has the same bits on any number of ranks and threads. */
   int32_t block_size;           /* Each block of this many consecutive rows has one owner. Default: 1. */
   int32_t refillable;           /* Non-zero: it can take new values through mpimgr_matrix_refill. */
+  const mpimgr_matrix* like; /* A matrix of the same shape, whose owners it takes in place of rows, cols and
+                                a strategy. The two can then share vectors. Its block size is the default. */
 } mpimgr_matrix_options;
 
 typedef struct mpimgr_matrix_info {

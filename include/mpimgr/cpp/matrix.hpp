@@ -1,6 +1,7 @@
 // A sparse matrix spread over ranks. c/matrix.h and c/file.h have the contracts; indices count from 0.
 #pragma once
 
+#include <mpimgr/c/algebra.h>
 #include <mpimgr/c/finite_elements.h>
 #include <mpimgr/c/matrix.h>
 
@@ -104,6 +105,69 @@ class Matrix {
   // Collective set-up. The same matrix, spread in another way. move_vector takes a vector to it.
   Matrix repartition(const MatrixOptions& options) const {
     return made(options, [&](auto... rest) { return mpimgr_matrix_repartition(handle(), rest...); });
+  }
+
+  // Collective set-up. A B, and alpha A + beta B, with the owners of A's rows unless the options choose
+  // others. algebra.hpp has the operators.
+  static Matrix from_product(const Matrix& a, const Matrix& b, const MatrixOptions& options = {}) {
+    return made(options,
+                [&](auto... rest) { return mpimgr_matrix_product(a.handle(), b.handle(), rest...); });
+  }
+  static Matrix from_sum(Value alpha, const Matrix& a, Value beta, const Matrix& b,
+                         const MatrixOptions& options = {}) {
+    return made(options, [&](auto... rest) {
+      return mpimgr_matrix_sum(&alpha, a.handle(), &beta, b.handle(), rest...);
+    });
+  }
+  // Collective set-up. New values for a product or a sum, from operands with the patterns of those that made
+  // it.
+  void set_product(const Matrix& a, const Matrix& b) {
+    check(mpimgr_matrix_set_product(handle(), a.handle(), b.handle()));
+  }
+  void set_sum(Value alpha, const Matrix& a, Value beta, const Matrix& b) {
+    check(mpimgr_matrix_set_sum(handle(), &alpha, a.handle(), &beta, b.handle()));
+  }
+  // Collective set-up. The transpose and the conjugate transpose, as matrices of their own.
+  Matrix transpose(const MatrixOptions& options = {}) const {
+    return made(options, [&](auto... rest) { return mpimgr_matrix_transpose(handle(), rest...); });
+  }
+  Matrix adjoint(const MatrixOptions& options = {}) const {
+    return made(options, [&](auto... rest) { return mpimgr_matrix_adjoint(handle(), rest...); });
+  }
+  // Collective set-up. The rows and the columns whose flags are true, with the owners that they have. A mask
+  // is any range with a flag for each of this rank's rows or columns.
+  template <std::ranges::forward_range RowMask, std::ranges::forward_range ColMask>
+  Matrix submatrix(const RowMask& row_mask, const ColMask& col_mask,
+                   const MatrixOptions& options = {}) const {
+    std::vector<int32_t> rows, cols;
+    comm_.together("Matrix::submatrix", [&] {
+      for (const bool flag : row_mask) rows.push_back(flag ? 1 : 0);
+      for (const bool flag : col_mask) cols.push_back(flag ? 1 : 0);
+      detail::check_lengths("Matrix::submatrix",
+                            {{"row_mask", rows.size(), local_rows_}, {"col_mask", cols.size(), local_cols_}});
+    });
+    return made(options, [&](auto... rest) {
+      return mpimgr_matrix_submatrix(handle(), rows.data(), cols.data(), rest...);
+    });
+  }
+  // Collective set-up. Multiplies entry (i, j) by left[i] and right[j], in place. An empty range stands for
+  // ones.
+  void scale(In left, In right) {
+    detail::agree_on_lengths(comm_.handle(), "Matrix::scale",
+                             {{"left", left.size(), left.empty() ? 0 : local_rows_},
+                              {"right", right.size(), right.empty() ? 0 : local_cols_}});
+    check(mpimgr_matrix_scale(handle(), left.empty() ? nullptr : left.data(),
+                              right.empty() ? nullptr : right.data()));
+  }
+  // Collective set-up. Adds a vector to the diagonal, in place.
+  void add_diagonal(In diagonal) {
+    detail::agree_on_lengths(comm_.handle(), "Matrix::add_diagonal",
+                             {{"diagonal", diagonal.size(), local_rows_}});
+    check(mpimgr_matrix_add_diagonal(handle(), diagonal.data()));
+  }
+  // Local. Two matrices can share the vectors of sides whose keys are equal.
+  int64_t owners_key(Side side = Side::rows) const {
+    return detail::query(mpimgr_matrix_owners_key, handle(), id(side));
   }
 
   // Local. The C handle, which this object still owns, and the ranks that the matrix was made on.

@@ -5,6 +5,61 @@
 #ifndef MPIMGR_DETAIL_SIZES_H
 #define MPIMGR_DETAIL_SIZES_H
 
+static inline mpimgr_status mpimgr_detail_matrix_product(mpimgr_matrix* a, mpimgr_matrix* b, const mpimgr_matrix_options* options, mpimgr_matrix** out) {
+  mpimgr_matrix_options sized_options;
+  if (options && options->size == 0) {
+    sized_options = *options;
+    sized_options.size = sizeof *options;
+    options = &sized_options;
+  }
+  return mpimgr_matrix_product(a, b, options, out);
+}
+#define mpimgr_matrix_product mpimgr_detail_matrix_product
+
+static inline mpimgr_status mpimgr_detail_matrix_sum(const void* alpha, mpimgr_matrix* a, const void* beta, mpimgr_matrix* b, const mpimgr_matrix_options* options, mpimgr_matrix** out) {
+  mpimgr_matrix_options sized_options;
+  if (options && options->size == 0) {
+    sized_options = *options;
+    sized_options.size = sizeof *options;
+    options = &sized_options;
+  }
+  return mpimgr_matrix_sum(alpha, a, beta, b, options, out);
+}
+#define mpimgr_matrix_sum mpimgr_detail_matrix_sum
+
+static inline mpimgr_status mpimgr_detail_matrix_transpose(mpimgr_matrix* matrix, const mpimgr_matrix_options* options, mpimgr_matrix** out) {
+  mpimgr_matrix_options sized_options;
+  if (options && options->size == 0) {
+    sized_options = *options;
+    sized_options.size = sizeof *options;
+    options = &sized_options;
+  }
+  return mpimgr_matrix_transpose(matrix, options, out);
+}
+#define mpimgr_matrix_transpose mpimgr_detail_matrix_transpose
+
+static inline mpimgr_status mpimgr_detail_matrix_adjoint(mpimgr_matrix* matrix, const mpimgr_matrix_options* options, mpimgr_matrix** out) {
+  mpimgr_matrix_options sized_options;
+  if (options && options->size == 0) {
+    sized_options = *options;
+    sized_options.size = sizeof *options;
+    options = &sized_options;
+  }
+  return mpimgr_matrix_adjoint(matrix, options, out);
+}
+#define mpimgr_matrix_adjoint mpimgr_detail_matrix_adjoint
+
+static inline mpimgr_status mpimgr_detail_matrix_submatrix(mpimgr_matrix* matrix, const int32_t* row_mask, const int32_t* col_mask, const mpimgr_matrix_options* options, mpimgr_matrix** out) {
+  mpimgr_matrix_options sized_options;
+  if (options && options->size == 0) {
+    sized_options = *options;
+    sized_options.size = sizeof *options;
+    options = &sized_options;
+  }
+  return mpimgr_matrix_submatrix(matrix, row_mask, col_mask, options, out);
+}
+#define mpimgr_matrix_submatrix mpimgr_detail_matrix_submatrix
+
 static inline mpimgr_status mpimgr_detail_recv_alloc(mpimgr_comm* comm, mpimgr_type type, int32_t source, int32_t tag, mpimgr_envelope* envelope, const mpimgr_allocator* allocator, mpimgr_buffer** out) {
   mpimgr_allocator sized_allocator;
   if (envelope && envelope->size == 0) envelope->size = sizeof *envelope;

@@ -55,6 +55,11 @@ void check_options(Comm& comm, const MatrixOptions& options, int64_t rows, int64
            "the grid strategy places an entry by its column's owner, so options->cols ",
            "cannot be a distributed partition");
     }
+    if (options.owners_of_another) {
+      require(options.rows->size() == rows && options.cols->size() == cols, "options->like is ",
+              options.rows->size(), " x ", options.cols->size(), ", but the matrix is ", rows, " x ", cols);
+      require_fit(options.rows, "options->like", rows, "rows", comm.size());
+    }
     require_fit(options.rows, "options->rows", rows, "rows", comm.size());
     require_fit(options.cols, "options->cols", cols, "columns", comm.size());
     require_whole_blocks(options, rows, comm.rank());

@@ -15,6 +15,7 @@ struct MatrixOptions {
   int32_t block_size = 1;
   int32_t strategy = MPIMGR_PARTITION_ROWS;
   bool reproducible = false, refillable = false;
+  bool owners_of_another = false;  // `rows` and `cols` come from options->like.
 
   Summation summation() const { return reproducible ? Summation::by_value : Summation::as_given; }
 };
