@@ -1,6 +1,5 @@
 core_sources += files(
   'ilu.cpp',
-  'multigrid/aggregation.cpp',
   'multigrid/coarsest.cpp',
   'multigrid/contraction.cpp',
   'multigrid/cycle.cpp',
@@ -8,6 +7,8 @@ core_sources += files(
   'multigrid/level_rows.cpp',
   'multigrid/multigrid.cpp',
   'multigrid/near_null.cpp',
+  'multigrid/neighbourhoods.cpp',
+  'multigrid/pairs.cpp',
   'multigrid/plain_coarsening.cpp',
   'multigrid/scaling.cpp',
   'multigrid/smoothed_coarsening.cpp',

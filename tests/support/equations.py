@@ -90,3 +90,17 @@ def network(nodes):
 def shuffled(a):
     order = np.random.default_rng(2).permutation(a.shape[0])
     return a[order][:, order].tocsr()
+
+
+def convection(shape, peclet):
+    """Diffusion with u = 0 beyond the walls, and upwind differences for a swirling flow along the last axis."""
+    numbers = np.arange(np.prod(shape)).reshape(shape)
+    at = [(index + 0.5) / length for index, length in zip(np.indices(shape), shape)]
+    flow = [0.5 - at[1], at[0] - 0.5, 0.3 * np.sin(3 * at[0])][:len(shape)]
+    a = sparse.diags(sum(2 + peclet * np.abs(speed) for speed in flow).ravel())
+    for axis, speed in enumerate(flow):
+        for rows, cols, sign in ((0, -1, 1), (-1, 0, -1)):
+            links = 1 + peclet * np.maximum(sign * np.delete(speed, rows, axis), 0)
+            ends = np.delete(numbers, rows, axis).ravel(), np.delete(numbers, cols, axis).ravel()
+            a = a - sparse.coo_matrix((links.ravel(), ends), a.shape)
+    return a.tocsr()

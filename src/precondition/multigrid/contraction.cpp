@@ -135,20 +135,25 @@ class Contraction {
     int32_t *out_offsets = coarse.local.writable_offsets<int32_t>(),
             *out = coarse.local.writable_columns<int32_t>();
     Sum* out_values = coarse.local.writable_values<Sum>();
-    Buffer<Sum> sums(nowhere_ + 1, Sum());
-    Buffer<int32_t> last_row(nowhere_ + 1, -1);
-    const int32_t* numbers = numbers_.data();
-    int32_t end = out_offsets[0] = 0;
-    for (int32_t row = 0; row < count_; ++row) {
-      const auto add = [&, sums = sums.data(), last_row = last_row.data()](int32_t column, Sum value) {
-        sums[column] += value;
-        out[end] = column;
-        end += std::exchange(last_row[column], row) != row ? 1 : 0;
+    Buffer<int32_t> places_of_columns(nowhere_ + 1, -1);
+    int32_t *places = places_of_columns.data(), end = out_offsets[0] = 0;
+    const int32_t *numbers = numbers_.data(), *member_offsets = member_offsets_.data(),
+                  *members = members_.data();
+    const int32_t count = count_, nowhere = nowhere_;
+    for (int32_t row = 0; row < count; ++row) {
+      const int32_t start = end;
+      const auto add = [&](int32_t column, Sum value) {
+        if (places[column] >= start) {
+          out_values[places[column]] += value;
+        } else if (column != nowhere) {
+          places[column] = end;
+          out[end] = column;
+          out_values[end++] = value;
+        }
       };
-      last_row[nowhere_] = row;
       RowMass mass;
-      for (int32_t m = member_offsets_[row]; m < member_offsets_[row + 1]; ++m) {
-        const int32_t i = members_[m];
+      for (int32_t m = member_offsets[row], last_member = member_offsets[row + 1]; m < last_member; ++m) {
+        const int32_t i = members[m];
         if (i < rows) {
           mass = {mass.level + fine_.masses[i].level, mass.finest + fine_.masses[i].finest};
           for (int32_t k = offsets[i], last = offsets[i + 1]; k < last; ++k)
@@ -159,7 +164,6 @@ class Contraction {
         if (term.column < 0) (term.column == level_mass ? mass.level : mass.finest) += std::real(term.value);
         add(numbers[i], term.value);
       }
-      for (int32_t k = out_offsets[row]; k < end; ++k) out_values[k] = std::exchange(sums[out[k]], Sum());
       out_offsets[row + 1] = end;
       coarse.masses[row] = mass;
     }

@@ -128,50 +128,64 @@ void Hierarchy::choose_precision(const LevelRows& finest) {
 // Makes or renews all of a level but its transfers. Returns the smoother's weights for the scaled rows.
 Bytes Hierarchy::store_level(size_t k, LevelRows& rows) {
   Level& level = levels_[k];
-  Bytes weights = examine_rows(comm_, rows, k == 0, noise_);
-  level.sums.reset();
-  level.a.reset();
-  {
-    Csr local;
-    together(comm_, [&] {
-      if (k > 0) {
-        local = with_global_columns(rows, comm_.rank(), type_, factor_);
-      } else if (type_ != a_.value_type()) {
-        level.a = a_.single_precision_copy(factor_);
-      } else {
-        level.a = {std::shared_ptr<void>(), &a_};
-      }
-    });
-    if (k > 0) level.a = stored(rows.owners, rows.owners, std::move(local));
-  }
-
+  // The sums of a row's sizes bound the eigenvalues at no cost, but loosely where nodes have several rows.
+  const bool estimates = smoothed_ && hermitian_;
+  Bytes weights = examine_rows(comm_, rows, {.finest = k == 0, .by_diagonal = estimates, .noise = noise_});
+  store_matrix(k, rows);
   with_wide_type(rows.local.value_type(), [&]<class V>(V) {
-    auto* scaled = reinterpret_cast<V*>(weights.data());
-    Buffer<V> unscaled;
-    together(comm_, [&] {
-      unscaled.resize(rows.rows());
-      const bool left = k == 0 && !scaling_.left.empty(), right = k == 0 && !scaling_.right.empty();
-      for (int64_t i = 0; i < rows.rows(); ++i)
-        unscaled[i] = scaled[i] * ((left ? scaling_.left[i] : 1) * (right ? scaling_.right[i] : 1) / factor_);
-    });
-    if (rows.owners != level.space().owners())
-      unscaled = moved_to(comm_, rows.owners, unscaled.data(), level.space().owners());
-    together(comm_, [&] {
-      if (level.work.size() == 0) level.work = WorkVectors(level.space(), k == 0 || smoothed_ ? 3 : 5);
-      level.sums.emplace(level.space(), 4);
-      level.smoother.weights = WorkVectors(level.space(), 1);
-      convert_values(unscaled.data(), type_id<V>, level.smoother.weights[0], type_, 1, {0, unscaled.size()});
-      level.smoother.factors = smoothing_factors(static_cast<int>(k == 0 ? 2 : 1), hermitian_);
-      if (k > 0 && rows.owners.size() <= tuning().coarsest_rows && have_coarsest_solver())
-        level.exact.emplace(rows, factor_, type_, noise_);
-    });
-    if (smoothed_ && !level.exact) {
-      const double largest = largest_smoothed_eigenvalue(level);
-      level.space().combine(level.smoother.weights[0], {{1 / largest, level.smoother.weights[0]}});
-      for (int64_t i = 0; i < rows.rows(); ++i) scaled[i] /= largest;
-    }
+    const std::span scaled(reinterpret_cast<V*>(weights.data()), rows.rows());
+    store_smoother<V>(k, rows.owners, scaled);
+    if (!estimates || level.exact) return;
+    const double largest = largest_smoothed_eigenvalue(level);
+    level.space().combine(level.smoother.weights[0], {{1 / largest, level.smoother.weights[0]}});
+    for (V& weight : scaled) weight /= largest;
   });
   return weights;
+}
+
+// The finest level is the matrix itself, or a copy of its values; its scaling is left to the transfers.
+void Hierarchy::store_matrix(size_t k, const LevelRows& rows) {
+  Level& level = levels_[k];
+  level.sums.reset();
+  level.a.reset();
+  Csr local;
+  together(comm_, [&] {
+    if (k > 0) {
+      local = with_global_columns(rows, comm_.rank(), type_, factor_);
+    } else if (type_ != a_.value_type()) {
+      level.a = a_.single_precision_copy(factor_);
+    } else {
+      level.a = {std::shared_ptr<void>(), &a_};
+    }
+  });
+  if (k > 0) level.a = stored(rows.owners, rows.owners, std::move(local));
+  together(comm_, [&] {
+    if (level.work.size() == 0) level.work = WorkVectors(level.space(), k == 0 || smoothed_ ? 3 : 5);
+    level.sums.emplace(level.space(), 4);
+    if (k > 0 && rows.owners.size() <= tuning().coarsest_rows && have_coarsest_solver())
+      level.exact.emplace(rows, factor_, type_, noise_);
+  });
+}
+
+template <class V>
+void Hierarchy::store_smoother(size_t k, const Partition& owners, std::span<const V> scaled) {
+  Level& level = levels_[k];
+  Buffer<V> weights;
+  together(comm_, [&] {
+    weights = Buffer<V>(scaled);
+    for (const Buffer<double>* side : {&scaling_.left, &scaling_.right}) {
+      for (int64_t i = 0; k == 0 && !side->empty() && i < weights.size(); ++i) weights[i] *= (*side)[i];
+    }
+  });
+  if (owners != level.space().owners())
+    weights = moved_to(comm_, owners, weights.data(), level.space().owners());
+  together(comm_, [&] {
+    level.smoother.weights = WorkVectors(level.space(), 1);
+    convert_values(weights.data(), type_id<V>, level.smoother.weights[0], type_, 1 / factor_,
+                   {0, weights.size()});
+    // A second step does not pay on the coarse levels of a Hermitian K-cycle, which are visited often.
+    level.smoother.factors = smoothing_factors(k == 0 || smoothed_ || !hermitian_ ? 2 : 1, hermitian_);
+  });
 }
 
 // Those of the last level so far. On the finest they take the scaling in.

@@ -25,6 +25,9 @@ class Hierarchy {
   LevelRows finest_rows();
   void choose_precision(const LevelRows& finest);
   Bytes store_level(size_t k, LevelRows& rows);
+  void store_matrix(size_t k, const LevelRows& rows);
+  template <class V>
+  void store_smoother(size_t k, const Partition& owners, std::span<const V> scaled);
   void store_transfers(Rows prolongator, const Partition& coarse_owners);
   Rows stored_prolongator(size_t k, const Partition& owners) const;
   std::shared_ptr<Operator> stored(const Partition& rows, const Partition& cols, Csr local) const;

@@ -2,7 +2,7 @@
 //
 //   level_rows    a level's matrix while it is built      hierarchy   builds and refreshes the levels
 //   scaling       the units in which it is coarsened      smoother    a level's weights and steps
-//   aggregation   groups rows, by repeated pairing        coarsest    the last level's exact solve
+//   aggregation   groups rows, in pairs or wider         coarsest    the last level's exact solve
 //   contraction   the matrix of those groups              cycle       applies the levels
 //   coarsening    plain, or smoothed with near-null vectors
 #pragma once

@@ -10,33 +10,44 @@
 namespace mpimgr::core {
 namespace {
 
-// The symmetric part of the real part, once each row has been turned so that its diagonal is positive.
+// Local. The real part, once each row has been turned so that its diagonal is positive.
+Csr turned_real_part(const Csr& csr, const Partition& owners, int32_t rank) {
+  Csr real(csr.rows(), csr.cols(), csr.entries(), {csr.index_type(), MPIMGR_FLOAT64, 0});
+  const int64_t size = index_size(csr.index_type());
+  std::copy_n(csr.offsets(), (csr.rows() + 1) * size, real.writable_offsets());
+  std::copy_n(csr.columns(), csr.entries() * size, real.writable_columns());
+  const auto* values = csr.values<std::complex<double>>();
+  for (int64_t i = 0; i < csr.rows(); ++i) {
+    std::complex<double> turn = 0;
+    for (int64_t k = csr.offset(i); k < csr.offset(i + 1); ++k) {
+      if (csr.column(k) == owners.global(rank, i) && values[k] != 0.0)
+        turn = std::conj(values[k]) / std::abs(values[k]);
+    }
+    for (int64_t k = csr.offset(i); k < csr.offset(i + 1); ++k)
+      real.writable_values<double>()[k] = times(turn, values[k]).real();
+  }
+  return real;
+}
+
+// The real symmetric matrix by which the rows of any other are paired.
 LevelRows symmetric_links(Comm& comm, const LevelRows& matrix) {
-  Rows turned{matrix.owners, {}};
+  const bool complex = matrix.local.value_type() == MPIMGR_COMPLEX128;
+  Rows real{matrix.owners, {}};
   together(comm, [&] {
-    const Csr global = with_global_columns(matrix, comm.rank(), matrix.local.value_type());
-    turned.local =
-        Csr(global.rows(), global.cols(), global.entries(), {global.index_type(), MPIMGR_FLOAT64, 0});
-    const int64_t size = index_size(global.index_type());
-    std::copy_n(global.offsets(), (global.rows() + 1) * size, turned.local.writable_offsets());
-    std::copy_n(global.columns(), global.entries() * size, turned.local.writable_columns());
-    with_wide_type(global.value_type(), [&]<class V>(V) {
-      const auto [rows, offsets, columns, values] = matrix.arrays<V>();
-      for (int32_t i = 0; i < rows; ++i) {
-        const int32_t* at = std::find(columns + offsets[i], columns + offsets[i + 1], i);
-        const V diagonal = at != columns + offsets[i + 1] ? values[at - columns] : 0;
-        const V turn = diagonal == V(0) ? 0 : conjugate(diagonal) / std::abs(diagonal);
-        for (int32_t k = offsets[i]; k < offsets[i + 1]; ++k)
-          turned.local.writable_values<double>()[k] = std::real(times(turn, global.values<V>()[k]));
-      }
-    });
+    real.local = with_global_columns(matrix, comm.rank(), matrix.local.value_type());
+    if (complex) real.local = turned_real_part(real.local, matrix.owners, comm.rank());
   });
-  return level_rows_of(comm, sum(comm, 0.5, turned, 0.5, transpose(comm, turned, turned.owners)));
+  LevelRows links = level_rows_of(comm, sum(comm, 0.5, real, 0.5, transpose(comm, real, real.owners)));
+  together(comm, [&] {
+    links.masses = Buffer<RowMass>(std::span(matrix.masses.data(), matrix.masses.size()));
+    for (RowMass& mass : links.masses) mass.level = complex ? std::abs(mass.level) : mass.level;
+  });
+  return links;
 }
 
 // The wider a stencil, the weaker is even its strongest link. The mean is taken in whole numbers, so that it
 // does not depend on the ranks.
-double pairing_bound(Comm& comm, const LevelRows& links) {
+double pairing_bound(Comm& comm, const LevelRows& links, double least) {
   const auto [rows, offsets, columns, values] = links.arrays<double>();
   constexpr int64_t one_in = 16;
   std::array<int64_t, 2> sums{};
@@ -48,7 +59,7 @@ double pairing_bound(Comm& comm, const LevelRows& links) {
     sums = {sums[0] + 1, sums[1] + std::lround(one_in / std::max(strongest, 0.01))};
   }
   allreduce(comm, sums.data(), 2, MPIMGR_SUM);
-  return std::max(10.0, 1.7 * static_cast<double>(sums[1]) / one_in / std::max<double>(sums[0], 1));
+  return std::max(least, 1.7 * static_cast<double>(sums[1]) / one_in / std::max<double>(sums[0], 1));
 }
 
 Rows prolongator_of(Comm& comm, const LevelRows& fine, const Aggregates& aggregates) {
@@ -79,22 +90,19 @@ class PlainCoarsening final : public Coarsening {
 
   CoarseLevel coarsen(const LevelRows& fine, const Bytes& /*smoother*/) override {
     const bool is_own_links = hermitian_ && fine.local.value_type() == MPIMGR_FLOAT64;
-    LevelRows links;
-    if (!is_own_links) {
-      links = symmetric_links(comm_, fine);
-      together(comm_,
-               [&] { links.masses = Buffer<RowMass>(std::span(fine.masses.data(), fine.masses.size())); });
-      for (RowMass& mass : links.masses) mass.level = std::abs(mass.level);
-    }
+    const LevelRows links = is_own_links ? LevelRows() : symmetric_links(comm_, fine);
     const LevelRows& first = is_own_links ? fine : links;
-    Pairing pairing{pairing_bound(comm_, first), reproducible_};
+    // Aggregates that are staggered across a flow add diffusion, so their order counts for more than their
+    // links.
+    Pairing pairing{pairing_bound(comm_, first, hermitian_ ? 10 : 25), hermitian_ ? 2.0 : 6.0, reproducible_};
     const int64_t entries = allreduce(comm_, first.local.entries(), MPIMGR_SUM);
 
     Aggregates aggregates = pair_rows(comm_, first, pairing);
     LevelRows paired = contract(comm_, first, aggregates);
     for (int pass = 1; pass < most_passes; ++pass) {
+      // A level should have about a quarter of the entries, which two passes often just miss.
       const auto left = static_cast<double>(allreduce(comm_, paired.local.entries(), MPIMGR_SUM));
-      if (3.5 * left <= static_cast<double>(entries)) break;
+      if (3.0 * left <= static_cast<double>(entries)) break;
       // Better poor aggregates than a level that is hardly smaller.
       if (pass >= 3) pairing.bound *= 2;
       const Aggregates next = pair_rows(comm_, paired, pairing);

@@ -18,23 +18,7 @@ Partition with_sizes_scaled(const Partition& owners, int64_t times, int64_t over
   return Partition::from_starts(std::move(starts));
 }
 
-// Local. Makes each node's mass the sum of its links. Returns the number of links.
-int64_t weigh_nodes(LevelRows& nodes) {
-  const auto [rows, offsets, columns, values] = nodes.arrays<double>();
-  int64_t links = 0;
-  for (int32_t i = 0; i < rows; ++i) {
-    nodes.masses[i].level = 0;
-    for (int32_t k = offsets[i]; k < offsets[i + 1]; ++k) {
-      if (columns[k] == i || values[k] == 0) continue;
-      nodes.masses[i].level -= values[k];
-      ++links;
-    }
-  }
-  return links;
-}
-
-// The prolongator reaches a node beyond each aggregate. So unless aggregates are about three nodes wide,
-// which makes them as large as a node's neighbourhood, the coarse matrix fills in.
+// Two nodes are linked by the sum of the squares of the entries between them.
 Aggregates aggregate_nodes(Comm& comm, const LevelRows& fine, int32_t block_size, bool reproducible) {
   Aggregates aggregates;
   together(comm, [&] {
@@ -43,23 +27,10 @@ Aggregates aggregate_nodes(Comm& comm, const LevelRows& fine, int32_t block_size
     for (int64_t i = 0; i < fine.rows(); ++i)
       aggregates.of_row[i] = (fine.owners.start(comm.rank()) + i) / block_size;
   });
-  LevelRows nodes = contract(comm, fine, aggregates, Summed::squared_sizes);
-  for (double& link : std::span(nodes.arrays<double>().values, nodes.local.entries()))
-    link = -std::sqrt(link);
-  const auto links = static_cast<double>(allreduce(comm, weigh_nodes(nodes), MPIMGR_SUM));
-  const auto count = static_cast<double>(nodes.owners.size());
-  const double width = std::min(1 + links / count, 27.0);
-  for (int pass = 0; pass < 6; ++pass) {
-    Aggregates next = pair_rows(comm, nodes, {2.0 * width, reproducible});
-    // A node that is tied to none is left out, but an aggregate that has swallowed its whole body stays.
-    const bool enough = static_cast<double>(next.owners.size()) * width * 0.75 <= count;
-    if (!enough) nodes = contract(comm, nodes, next);
-    aggregates = compose(comm, std::move(aggregates), next);
-    if (enough) break;
-    weigh_nodes(nodes);
-    for (RowMass& mass : nodes.masses) mass.level = mass.level > 0 ? mass.level : 1;
-  }
-  return aggregates;
+  const LevelRows nodes = contract(comm, fine, aggregates, Summed::squared_sizes);
+  // Higher, the aggregates shrink and the coarse levels fill in; lower, they miss an anisotropy.
+  constexpr double threshold = 0.03;
+  return compose(comm, std::move(aggregates), group_neighbourhoods(comm, nodes, threshold, reproducible));
 }
 
 // Local. Rows of `width` entries each, from the column that `first_column` gives; none where that is
@@ -155,7 +126,7 @@ class SmoothedCoarsening final : public Coarsening {
   // Local. Turns A T into T - W A T. Its pattern holds that of T, since A has a diagonal.
   template <class V>
   static void subtract_from(const Csr& tentative, const V* smoother, Csr& product) {
-    const double damping = 4.0 / 3;
+    constexpr double damping = 4.0 / 3;
     V* values = product.writable_values<V>();
     for (int64_t i = 0; i < product.rows(); ++i) {
       int64_t k = product.offset(i);

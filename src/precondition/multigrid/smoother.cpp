@@ -13,9 +13,10 @@ struct RowCounts {
 };
 
 template <class V>
-RowCounts examine_own_rows(LevelRows& level, bool finest, double noise, V* weights) {
+RowCounts examine_own_rows(LevelRows& level, const RowExamination& how, V* weights) {
+  const auto [finest, by_diagonal, noise] = how;
   // The smoother alone deals with a row whose diagonal is this many times the rest.
-  const double dominant = 2.0;
+  constexpr double dominant = 2;
   const auto [rows, offsets, columns, values] = level.arrays<V>();
   RowCounts counts;
   for (int32_t i = 0; i < rows; ++i) {
@@ -33,7 +34,7 @@ RowCounts examine_own_rows(LevelRows& level, bool finest, double noise, V* weigh
     counts.not_finite += std::isfinite(sum) ? 0 : 1;
     counts.turned +=
         !is_null && std::real(diagonal) * std::copysign(1.0, mass.level) < 0 && mass.level != 0 ? 1 : 0;
-    weights[i] = is_null ? V(0) : conjugate(diagonal) / size / sum;
+    weights[i] = is_null ? V(0) : conjugate(diagonal) / size / (by_diagonal ? size : sum);
     mass.level = is_null || size >= dominant * (sum - size) ? 0 : std::copysign(size, std::real(diagonal));
   }
   return counts;
@@ -41,14 +42,14 @@ RowCounts examine_own_rows(LevelRows& level, bool finest, double noise, V* weigh
 
 }  // namespace
 
-Bytes examine_rows(Comm& comm, LevelRows& rows, bool finest, double noise) {
+Bytes examine_rows(Comm& comm, LevelRows& rows, const RowExamination& how) {
   Bytes weights;
   std::array<int64_t, 3> counts{};
   together(comm, [&] {
     rows.masses.resize(rows.rows());
     with_wide_type(rows.local.value_type(), [&]<class V>(V) {
       weights.resize(rows.rows() * sizeof(V));
-      const RowCounts own = examine_own_rows(rows, finest, noise, reinterpret_cast<V*>(weights.data()));
+      const RowCounts own = examine_own_rows(rows, how, reinterpret_cast<V*>(weights.data()));
       counts = {own.without_diagonal, own.turned, own.not_finite};
     });
   });
@@ -68,8 +69,7 @@ Bytes examine_rows(Comm& comm, LevelRows& rows, bool finest, double noise) {
   return weights;
 }
 
-// Steps of the Lanczos method would need a dense eigensolver, and the power method is slow. These are steps
-// of steepest ascent on the Rayleigh quotient, each over two vectors.
+// By the power method, whose Rayleigh quotient is within a tenth after a few steps.
 double largest_smoothed_eigenvalue(Level& level) {
   const Space& space = level.space();
   Sums& sums = *level.sums;
@@ -90,14 +90,14 @@ double largest_smoothed_eigenvalue(Level& level) {
     space.combine(next, {{1 / estimate, next}, {step == 0 ? 0 : -0.4, x}});
     x = next;
   }
-  return std::min(1.1 * estimate, 1.0);
+  return 1.1 * estimate;
 }
 
 std::vector<double> smoothing_factors(int steps, bool hermitian) {
   std::vector<double> factors;
   for (int step = 1; step <= steps; ++step) {
     const double root = std::pow(std::sin(std::numbers::pi * step / (2 * steps + 1)), 2);
-    factors.push_back(hermitian ? 1.0 / root : 1.3);
+    factors.push_back(hermitian ? 1 / root : 1.3);
   }
   std::ranges::reverse(factors);
   return factors;

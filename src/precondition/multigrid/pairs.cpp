@@ -32,9 +32,8 @@ class PairFinder {
 
   // Local. Pairs this rank's rows in their order, which keeps the shape of a grid. A row that is tied most
   // strongly to another rank's waits.
-  void pair_own_rows() {
+  void pair_own_rows(double clearly) {
     const auto [rows, offsets, columns, values] = arrays_;
-    const double clearly = 1.2;
     for (int32_t i = 0; i < rows; ++i) {
       if (partners_[i] != unpaired) continue;
       int32_t best = -1;
@@ -70,7 +69,9 @@ class PairFinder {
     for (int round = 0; round < most_rounds; ++round) {
       update_(partners_);
       for (int64_t w = 0; w < waiting.size(); ++w) {
-        chosen_[w] = best_neighbour(waiting[w], [](int64_t partner) { return partner == unpaired; });
+        chosen_[w] = best_neighbour(waiting[w], [&](int32_t k) {
+          return partners_[arrays_.columns[k]] == unpaired ? tie(waiting[w], k) : 0;
+        });
         choices[waiting[w]] = chosen_[w] < 0 ? -1 : global(chosen_[w]);
       }
       update_(choices);
@@ -98,7 +99,10 @@ class PairFinder {
         numbers[i] = no_aggregate;
         const auto partner = static_cast<int32_t>(partners_[i]);
         if (partner == unpaired) {
-          const int32_t j = best_neighbour(i, [](int64_t other) { return other >= 0; });
+          // Only its own mass counts: two heavy rows must not meet through a light one.
+          const int32_t j = best_neighbour(i, [&](int32_t k) {
+            return partners_[arrays_.columns[k]] >= 0 ? -2 * arrays_.values[k] * inverse_masses_[i] : 0;
+          });
           if (j >= 0) joining.push_back({i, j});
           if (j < 0) numbers[i] = count++;
         } else if (partner >= rows && global(partner) < global(i)) {
@@ -132,18 +136,17 @@ class PairFinder {
     return -arrays_.values[k] * (inverse_masses_[i] + inverse_masses_[arrays_.columns[k]]);
   }
 
-  // Of those whose partner is `allowed`; or -1. Both ends rank a link alike. Among ties of about one
-  // strength, a grid's rows agree at once on every other link along its first axis, and a hash decides
-  // elsewhere.
-  template <class Allowed>
-  int32_t best_neighbour(int32_t i, const Allowed& allowed) const {
+  // By the strength of each entry; or -1. Both ends rank a link alike. Among ties of about one strength,
+  // a grid's rows agree at once on every other link along its first axis, and a hash decides elsewhere.
+  template <class Strength>
+  int32_t best_neighbour(int32_t i, const Strength& strength_of) const {
     int32_t best = -1;
     std::array<std::uint64_t, 2> best_rank{};
     const int64_t own = global(i);
     for (int32_t k = arrays_.offsets[i]; k < arrays_.offsets[i + 1]; ++k) {
       const int32_t j = arrays_.columns[k];
-      const double strength = tie(i, k);
-      if (!(strength >= least_tie_) || j == i || !allowed(partners_[j])) continue;
+      const double strength = strength_of(k);
+      if (!(strength >= least_tie_) || j == i) continue;
       // Two classes to a power of two, which the ties of constant stencils do not lie between.
       const std::uint64_t strength_class = std::bit_cast<std::uint64_t>(1.0717 * strength) >> 51U;
       if (strength_class < best_rank[0]) continue;
@@ -171,7 +174,7 @@ class PairFinder {
 
 Aggregates pair_rows(Comm& comm, const LevelRows& links, const Pairing& pairing) {
   PairFinder finder(comm, links, pairing.bound);
-  if (!pairing.reproducible) finder.pair_own_rows();
+  if (!pairing.reproducible) finder.pair_own_rows(pairing.clearly);
   finder.pair_by_choices();
   return finder.number();
 }
