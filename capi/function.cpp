@@ -42,3 +42,11 @@ mpimgr_status mpimgr_matrix_from_function(mpimgr_comm* comm, int64_t local_rows,
     owner->release = chosen.release;
   });
 }
+
+mpimgr_status mpimgr_matrix_renew_diagonal(mpimgr_matrix* matrix, const void* diagonal) {
+  return guard(__func__, [&] {
+    Operator& a = object(matrix, "matrix");
+    const Call call = matrix_call(a, "matrix_renew_diagonal");
+    renew_function_diagonal(a, diagonal);
+  });
+}

@@ -9,6 +9,28 @@ using namespace mpimgr::core;
 template <>
 struct mpimgr::core::HandleTraits<mpimgr_solver> : HandleOf<HandleKind::solver, Solver> {};
 
+namespace {
+
+void solve_columns(mpimgr_solver* solver, int64_t count, const void* b, void* x,
+                   mpimgr_convergence* convergence) {
+  // A callback may free the handle.
+  const std::shared_ptr<Solver> kept = shared(solver, "solver");
+  const Operator& a = kept->matrix();
+  kept->require_idle();
+  const Call call = matrix_call(a, "solver_solve");
+  together(a.comm(), std::array{Agreed{"the number of right-hand sides", count}}, [&] {
+    require(count >= 0, "count is ", count, ", but may not be negative");
+    const int64_t length = checked_multiply(count, a.rows().local_bytes(), "the size of b") / a.value_bytes();
+    require_vectors(a, b, length, x, length, "b", "x");
+    if (convergence != nullptr) write_result(convergence, {}, "convergence");
+  });
+  const std::optional<std::string> failure = kept->solve(b, x, count);
+  if (convergence != nullptr) write_result(convergence, kept->convergence(), "convergence");
+  if (failure) fail(MPIMGR_ERR_CONVERGENCE, *failure);
+}
+
+}  // namespace
+
 mpimgr_status mpimgr_solver_create(mpimgr_matrix* matrix, const mpimgr_solver_options* options,
                                    mpimgr_solver** out) {
   return guard(__func__, [&] {
@@ -16,11 +38,14 @@ mpimgr_status mpimgr_solver_create(mpimgr_matrix* matrix, const mpimgr_solver_op
     const std::shared_ptr<Operator> a = shared(matrix, "matrix");
     const Call call = matrix_call(*a, "solver_create");
     mpimgr_solver_options chosen{};
+    std::shared_ptr<Operator> other;
     together(a->comm(), [&] {
       output(out);
       chosen = read_options(options);
+      if (chosen.preconditioner_matrix != nullptr)
+        other = shared(chosen.preconditioner_matrix, "options->preconditioner_matrix");
     });
-    publish(a->comm(), Solver::make(a, chosen), out);
+    publish(a->comm(), Solver::make(a, chosen, other), out);
   });
 }
 
@@ -41,19 +66,22 @@ mpimgr_status mpimgr_solver_vectors(const mpimgr_solver* solver, int64_t* length
 
 mpimgr_status mpimgr_solver_solve(mpimgr_solver* solver, const void* b, void* x,
                                   mpimgr_convergence* convergence) {
+  return guard(__func__, [&] { solve_columns(solver, 1, b, x, convergence); });
+}
+
+mpimgr_status mpimgr_solver_solve_several(mpimgr_solver* solver, int64_t count, const void* b, void* x,
+                                          mpimgr_convergence* convergence) {
+  return guard(__func__, [&] { solve_columns(solver, count, b, x, convergence); });
+}
+
+mpimgr_status mpimgr_solver_precondition(mpimgr_solver* solver, const void* r, void* z) {
   return guard(__func__, [&] {
-    // A callback may free the handle.
     const std::shared_ptr<Solver> kept = shared(solver, "solver");
     const Operator& a = kept->matrix();
     kept->require_idle();
-    const Call call = matrix_call(a, "solver_solve");
-    together(a.comm(), [&] {
-      require_vectors(a, b, a.local_rows(), x, a.local_cols(), "b", "x");
-      if (convergence != nullptr) write_result(convergence, {}, "convergence");
-    });
-    const std::optional<std::string> failure = kept->solve(b, x);
-    if (convergence != nullptr) write_result(convergence, kept->convergence(), "convergence");
-    if (failure) fail(MPIMGR_ERR_CONVERGENCE, *failure);
+    const Call call = matrix_call(a, "solver_precondition");
+    together(a.comm(), [&] { require_vectors(a, r, a.local_rows(), z, a.local_rows(), "r", "z"); });
+    kept->precondition(r, z);
   });
 }
 

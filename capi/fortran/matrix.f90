@@ -8,6 +8,7 @@ module mpimgr_f_matrix
   use mpimgr_f_csr
   use mpimgr_f_files
   use mpimgr_f_partitions
+  use mpimgr_f_solving
   use mpimgr_f_support
   implicit none
   private
@@ -40,6 +41,7 @@ module mpimgr_f_matrix
     !wrap expectation(matrix, x, expectation)
     !wrap diagonal(matrix, diagonal)
 
+    !wrap renew_diagonal(matrix, diagonal)
     procedure :: solve
     !wrap block_size(matrix) result(block_size)
     procedure :: set_coordinates
@@ -175,8 +177,10 @@ contains
 
   ! Collective set-up. The x with A x = b, from a first guess of zero. The options are those of mpimgr_solver_create,
   ! whose solver serves for several right-hand sides and takes a guess.
-  subroutine solve(a, b, x, convergence, method, preconditioner, tolerance, max_iterations, restart, precondition, &
-                   monitor, full_precision, stat, errmsg, absolute_tolerance, reduction)
+  recursive subroutine solve(a, b, x, convergence, method, preconditioner, tolerance, max_iterations, restart, &
+                             precondition, monitor, full_precision, stat, errmsg, absolute_tolerance, reduction, &
+                             null_space, null_vectors, preconditioner_matrix, fixed_iterations, flexible, &
+                             precondition_context, monitor_context)
     class(mpimgr_matrix), intent(in) :: a
     type(*), intent(in), target :: b(..)
     type(*), intent(inout), target :: x(..)
@@ -187,6 +191,11 @@ contains
     procedure(mpimgr_monitor_function), optional :: monitor
     class(*), intent(inout), optional :: stat
     class(*), intent(inout), optional :: errmsg
+    class(*), intent(in), optional :: null_space, fixed_iterations, flexible
+    type(*), intent(in), target, optional :: null_vectors(..)
+    type(mpimgr_matrix), intent(in), optional :: preconditioner_matrix
+    class(mpimgr_apply_context), intent(inout), target, optional :: precondition_context
+    class(mpimgr_monitor_context), intent(inout), target, optional :: monitor_context
     type(attempt) :: it
     type(c_matrix_info) :: info
     type(c_solver_options) :: options
@@ -195,16 +204,14 @@ contains
     integer(int8), pointer :: bytes(:)
     it = attempt('mpimgr_matrix_solve')
     call it%absorb(c_matrix_get_info(a%handle, info))
-    options%method = it%small(method, 'method')
-    options%preconditioner = it%small(preconditioner, 'preconditioner')
-    if (present(tolerance)) options%tolerance = tolerance
-    if (present(absolute_tolerance)) options%absolute_tolerance = absolute_tolerance
-    if (present(reduction)) options%reduction = reduction
-    if (present(max_iterations)) options%max_iterations = it%number(max_iterations, 'max_iterations')
-    if (present(restart)) options%restart = it%number(restart, 'restart')
-    options%full_precision = it%switch(full_precision, 'full_precision')
+    options = solver_options(it, a%handle, method, preconditioner, tolerance, max_iterations, restart, &
+                             full_precision, absolute_tolerance, reduction, null_space, null_vectors, &
+                             fixed_iterations, flexible)
+    if (present(preconditioner_matrix)) options%preconditioner_matrix = preconditioner_matrix%handle
     call relay_apply(precondition, options%precondition, options%precondition_context)
+    call relay_apply_context(it, precondition_context, options%precondition, options%precondition_context)
     call relay_monitor(monitor, options%monitor, options%monitor_context)
+    call relay_monitor_context(it, monitor_context, options%monitor, options%monitor_context)
     right = it%reads(b, 'b')
     solution = it%writes(x, 'x')
     call it%expect(right, info%local_rows, info%value_type)

@@ -35,6 +35,7 @@ fortran_names = [
   'registry',
   'requests',
   'solver',
+  'solving',
   'strings',
   'support',
   'varying',

@@ -88,11 +88,12 @@ struct MultiplyArguments : MatrixArguments {
 void multiply(const Job& job, const MultiplyArguments& arguments);
 
 // In the order of their MPIMGR_METHOD_ and MPIMGR_PRECONDITIONER_ constants, from 0.
-inline constexpr std::array method_names{"auto", "cg", "minres", "gmres", "bicgstab"};
-inline constexpr std::array preconditioner_names{"auto", "none", "jacobi", "ilu", "function", "multigrid"};
+inline constexpr std::array method_names{"auto", "cg", "minres", "gmres", "bicgstab", "direct", "cocg"};
+inline constexpr std::array preconditioner_names{"auto",     "none",      "jacobi", "ilu",
+                                                 "function", "multigrid", "factors"};
 
 struct SolveArguments : MatrixArguments {
-  std::string b, output, svg, method = method_names[0], preconditioner = preconditioner_names[0];
+  std::string b, output, svg, null_space, method = method_names[0], preconditioner = preconditioner_names[0];
   double tolerance = 1e-8, absolute_tolerance = 0;
   int64_t max_iterations = 0, restart = 0;
   bool full_precision = false;

@@ -73,11 +73,11 @@ std::vector<double> LoadedMatrix::vector(int32_t side, double value, int64_t cou
   return values;
 }
 
-std::vector<double> LoadedMatrix::read_vector(int32_t side, const std::string& path) const {
-  std::vector<double> values = vector(side, 0);
+std::vector<double> LoadedMatrix::read_vector(int32_t side, const std::string& path, int64_t count) const {
+  std::vector<double> values = vector(side, 0, count);
   ReadProgress progress(job_.rank() == 0, arguments_.progress);
   const mpimgr_read_options reading = progress.options(arguments_.file_type);
-  check(mpimgr_matrix_read_vector(handle(), side, path.c_str(), &reading, values.data()));
+  check(mpimgr_matrix_read_vectors(handle(), side, count, path.c_str(), &reading, values.data()));
   return values;
 }
 

@@ -20,7 +20,7 @@ class LoadedMatrix {
 
   // This rank's part of `count` vectors that lie one after another, with the same real value everywhere.
   std::vector<double> vector(int32_t side, double value, int64_t count = 1) const;
-  std::vector<double> read_vector(int32_t side, const std::string& path) const;
+  std::vector<double> read_vector(int32_t side, const std::string& path, int64_t count = 1) const;
 
   // What every report starts with: the file, the shape and the ranks.
   Object json() const;

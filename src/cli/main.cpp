@@ -119,10 +119,12 @@ void add_solve(CLI::App& app, const Job& job) {
   const auto arguments = std::make_shared<SolveArguments>();
   CLI::App& command = *app.add_subcommand("solve", "Solve A x = b, under mpiexec or alone");
   add_matrix(command, arguments->matrix);
-  add_path(command, "--b", arguments->b, "The right-hand side; by default, the one in A's file, or else ones",
-           "B.mtx");
+  add_path(command, "--b", arguments->b,
+           "The right-hand sides, one a column; by default, the one in A's file, or else ones", "B.mtx");
   add_path(command, "-o,--output", arguments->output, "Write x, if the solve converges", "X.mtx");
-  command.add_option("--method", arguments->method, "auto (default), cg, minres, gmres or bicgstab")
+  command
+      .add_option("--method", arguments->method,
+                  "auto (default), cg, minres, gmres, bicgstab, direct or cocg")
       ->type_name("M")
       ->check(one_of(method_names));
   command
@@ -130,6 +132,8 @@ void add_solve(CLI::App& app, const Job& job) {
                   "auto (default), none, jacobi, ilu or multigrid")
       ->type_name("P")
       ->check(one_of(std::array{"auto", "none", "jacobi", "ilu", "multigrid"}));
+  command.add_option("--null-space", arguments->null_space, "constant, or a file whose columns span it")
+      ->type_name("N");
   command.add_option("--tolerance", arguments->tolerance, "On |b - A x| / |b|; by default, 1e-8")
       ->type_name("T")
       ->check(positive());

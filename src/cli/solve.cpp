@@ -47,6 +47,7 @@ class SolveProgress {
 
 struct SolveOutcome {
   std::string b;  // Where it came from.
+  int64_t columns = 1;
   mpimgr_convergence convergence{};
   std::string failure;
   double seconds = 0;
@@ -59,10 +60,18 @@ struct SolveOutcome {
   }
 };
 
+// The vectors in a file. Those that follow a matrix in a PETSc file are b and a first guess.
+int64_t columns_in(const Job& job, const LoadedMatrix& a, const std::string& path) {
+  mpimgr_file_info file{};
+  job.together([&] { file = describe_file(path); });
+  return file.rows == a.info().rows && (file.vectors == 0 || file.dense != 0) ? file.cols : 1;
+}
+
 void report(const SolveArguments& arguments, const LoadedMatrix& a, const SolveOutcome& outcome) {
   if (arguments.json) {
     Object json = a.json();
     json.insert(json.end(), {{"b", outcome.b.empty() ? "ones" : outcome.b},
+                             {"columns", outcome.columns},
                              {"method", outcome.method()},
                              {"preconditioner", outcome.preconditioner()},
                              {"reproducible", arguments.reproducible},
@@ -71,6 +80,7 @@ void report(const SolveArguments& arguments, const LoadedMatrix& a, const SolveO
                              {"iterations", outcome.convergence.iterations},
                              {"multiplies", outcome.convergence.multiplies},
                              {"residual", outcome.convergence.residual},
+                             {"removed", outcome.convergence.removed},
                              {"read_seconds", a.read_seconds},
                              {"setup_seconds", a.set_up_seconds},
                              {"solve_seconds", outcome.seconds}});
@@ -78,6 +88,10 @@ void report(const SolveArguments& arguments, const LoadedMatrix& a, const SolveO
   }
   a.print();
   print_row("b", outcome.b.empty() ? "all ones, as none was given" : outcome.b);
+  if (outcome.columns != 1) print_row("columns", to_string(outcome.columns));
+  if (!arguments.null_space.empty())
+    print_row("null space", arguments.null_space + "; it took " + with_digits(outcome.convergence.removed) +
+                                " of |b| out of b");
   print_row("method",
             outcome.method() + (arguments.method == method_names[0] ? ", chosen for this matrix" : ""));
   print_row("preconditioner", outcome.preconditioner());
@@ -107,11 +121,13 @@ void solve(const Job& job, const SolveArguments& arguments) {
   const LoadedMatrix a(job, arguments, arguments.b);
   SolveOutcome outcome;
   outcome.b = arguments.b.empty() && a.file().vectors > 0 ? arguments.matrix : arguments.b;
+  if (!outcome.b.empty()) outcome.columns = columns_in(job, a, outcome.b);
   const std::vector<double> b =
-      outcome.b.empty() ? a.vector(MPIMGR_ROWS, 1) : a.read_vector(MPIMGR_ROWS, outcome.b);
-  std::vector<double> x = a.vector(MPIMGR_COLS, 0);
+      outcome.b.empty() ? a.vector(MPIMGR_ROWS, 1) : a.read_vector(MPIMGR_ROWS, outcome.b, outcome.columns);
+  std::vector<double> x = a.vector(MPIMGR_COLS, 0, outcome.columns);
 
-  const bool shown = arguments.progress || isatty(STDERR_FILENO) != 0;
+  // Systems that are watched do not iterate together.
+  const bool shown = arguments.progress || (outcome.columns == 1 && isatty(STDERR_FILENO) != 0);
   SolveProgress progress(shown);
   mpimgr_solver_options options{};
   options.method = constant_of(method_names, arguments.method);
@@ -121,6 +137,14 @@ void solve(const Job& job, const SolveArguments& arguments) {
   options.max_iterations = arguments.max_iterations;
   options.restart = arguments.restart;
   options.full_precision = arguments.full_precision ? 1 : 0;
+  std::vector<double> null_vectors;
+  if (arguments.null_space == "constant") {
+    options.null_space = MPIMGR_NULL_SPACE_CONSTANT;
+  } else if (!arguments.null_space.empty()) {
+    options.null_count = columns_in(job, a, arguments.null_space);
+    null_vectors = a.read_vector(MPIMGR_COLS, arguments.null_space, options.null_count);
+    options.null_vectors = null_vectors.data();
+  }
   if (job.rank() == 0 && (shown || !arguments.svg.empty())) options.monitor = SolveProgress::hear;
   options.monitor_context = &progress;
 
@@ -128,7 +152,8 @@ void solve(const Job& job, const SolveArguments& arguments) {
   mpimgr_solver* made = nullptr;
   check(mpimgr_solver_create(a.handle(), &options, &made));
   const detail::Owned<mpimgr_solver, mpimgr_solver_free> solver(made);
-  const mpimgr_status status = mpimgr_solver_solve(solver.get(), b.data(), x.data(), &outcome.convergence);
+  const mpimgr_status status =
+      mpimgr_solver_solve_several(solver.get(), outcome.columns, b.data(), x.data(), &outcome.convergence);
   outcome.seconds = mpimgr_wall_time() - start;
   progress.erase();
   if (status == MPIMGR_ERR_CONVERGENCE) {
@@ -139,7 +164,10 @@ void solve(const Job& job, const SolveArguments& arguments) {
 
   // An x that does not solve the system is not written, so that no later step can mistake it.
   if (outcome.failure.empty() && !arguments.output.empty())
-    check(mpimgr_matrix_write_vector(a.handle(), MPIMGR_COLS, x.data(), arguments.output.c_str()));
+    check(outcome.columns == 1
+              ? mpimgr_matrix_write_vector(a.handle(), MPIMGR_COLS, x.data(), arguments.output.c_str())
+              : mpimgr_matrix_write_vectors(a.handle(), MPIMGR_COLS, outcome.columns, x.data(),
+                                            arguments.output.c_str()));
   job.on_root([&] {
     if (!arguments.svg.empty()) write_history(arguments, a, outcome, progress.estimates);
     report(arguments, a, outcome);

@@ -28,6 +28,18 @@ class FunctionOperator final : public Operator {
     diagonal_.emplace(std::span(static_cast<const std::byte*>(values), rows().local_bytes()));
   }
 
+  // Collective set-up.
+  void renew_diagonal(const void* values) {
+    std::optional<Bytes> renewed;
+    together(comm(), [&] {
+      require(values != nullptr || local_rows() == 0, "diagonal is NULL on rank ", comm().rank());
+      require_same_sides();
+      renewed.emplace(std::span(static_cast<const std::byte*>(values), rows().local_bytes()));
+    });
+    diagonal_ = std::move(renewed);
+    note_new_values();
+  }
+
   void apply(const Apply& apply) override {
     const Space& space = rows();
     const Scalar alpha = apply.alpha != nullptr ? space.load(apply.alpha) : 1;
@@ -98,6 +110,13 @@ class FunctionOperator final : public Operator {
 };
 
 }  // namespace
+
+void renew_function_diagonal(Operator& a, const void* diagonal) {
+  auto* function = dynamic_cast<FunctionOperator*>(&a);
+  if (function == nullptr)
+    fail(MPIMGR_ERR_UNSUPPORTED, "the matrix is not a function, so it has its own diagonal");
+  function->renew_diagonal(diagonal);
+}
 
 std::shared_ptr<Operator> make_function_operator(Comm& comm, int64_t local_rows, int64_t local_cols,
                                                  mpimgr_type type, mpimgr_apply_function function,

@@ -14,4 +14,7 @@ std::shared_ptr<Operator> make_function_operator(Comm& comm, int64_t local_rows,
                                                  std::shared_ptr<void> context,
                                                  const mpimgr_function_options& options);
 
+// Collective set-up, as mpimgr_matrix_renew_diagonal.
+void renew_function_diagonal(Operator& a, const void* diagonal);
+
 }  // namespace mpimgr::core

@@ -110,13 +110,20 @@ MatrixFacts find_facts(Operator& a) {
     a.diagonal(facts.diagonal[0]);
     summarise_diagonal(space, facts);
   }
-  facts.hermitian = acts_hermitian(a, work, *sums, nullptr);
+  const auto test_symmetry = [&](const void* weights) {
+    facts.hermitian = acts_hermitian(a, work, *sums, weights);
+    // The test's vectors are real, so its sums are u^T A v and the conjugate of v^T A u.
+    facts.complex_symmetric = space.is_complex() && !facts.hermitian &&
+                              std::abs((*sums)[0] - std::conj((*sums)[1])) <=
+                                  64 * space.epsilon() * (a.norm(space, work[2]) + a.norm(space, work[3]));
+  };
+  test_symmetry(nullptr);
   with_value_type(space.type(), [&]<class V>(V) {
     weigh_rows(space, static_cast<const V*>(work[2]), static_cast<const V*>(work[3]), facts);
   });
   // Large rows hide the others from the first test.
-  if (facts.hermitian && facts.root_weights.size() > 0)
-    facts.hermitian = acts_hermitian(a, work, *sums, facts.root_weights[0]);
+  if ((facts.hermitian || facts.complex_symmetric) && facts.root_weights.size() > 0)
+    test_symmetry(facts.root_weights[0]);
   facts.hermitian = a.known_hermitian().value_or(facts.hermitian);
   if (facts.stored) facts.smooth_quotient = smooth_quotient_of(a, facts.diagonal[0], work[0], work[1], *sums);
   return facts;

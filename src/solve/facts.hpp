@@ -10,6 +10,7 @@ struct MatrixFacts {
   int64_t rows = 0, entries = 0;
   int64_t entries_a_rank = 0;  // A reproducible matrix counts as lying on two ranks.
   bool stored = false, single = false, hermitian = false;
+  bool complex_symmetric = false;  // It is its own transpose, but not Hermitian.
 
   // Without a diagonal these are false and zero.
   bool definite_diagonal = false;  // All its entries are real, and all positive or all negative.

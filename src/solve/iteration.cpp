@@ -16,6 +16,7 @@ std::unique_ptr<KrylovMethod> make_method(const Space& space, const SolvePlan& p
     case MPIMGR_METHOD_CG: return make_cg(space, flexible);
     case MPIMGR_METHOD_MINRES: return make_minres(space);
     case MPIMGR_METHOD_GMRES: return make_gmres(space, plan.restart, flexible);
+    case MPIMGR_METHOD_COCG: return make_cocg(space);
     default: return make_bicgstab(space);
   }
 }
@@ -28,7 +29,7 @@ PreconditionerRequest request_for(const SolvePlan& plan, MatrixFacts& facts,
           .hermitian = plan.preconditioner == MPIMGR_PRECONDITIONER_MULTIGRID ? facts.hermitian
                                                                               : is_for_hermitian(plan),
           .single_precision = plan.single_precision,
-          .nonlinear = plan.method != MPIMGR_METHOD_MINRES,
+          .nonlinear = plan.method != MPIMGR_METHOD_MINRES && plan.method != MPIMGR_METHOD_COCG,
           .diagonal = facts.diagonal.size() > 0 ? facts.diagonal[0] : nullptr,
           .function = options.precondition,
           .context = options.precondition_context};
@@ -56,6 +57,12 @@ Iteration make_on_copy(Operator& a, const SolvePlan& plan, PreconditionerRequest
 
 }  // namespace
 
+std::unique_ptr<Preconditioner> make_planned_preconditioner(Operator& a, MatrixFacts& facts,
+                                                            const mpimgr_solver_options& options,
+                                                            const SolvePlan& plan) {
+  return make_preconditioner(a, request_for(plan, facts, options));
+}
+
 Iteration make_iteration(Operator& a, MatrixFacts& facts, const mpimgr_solver_options& options,
                          SolvePlan plan, std::unique_ptr<Preconditioner> preconditioner) {
   const PreconditionerRequest request = request_for(plan, facts, options);
@@ -70,8 +77,13 @@ Iteration make_iteration(Operator& a, MatrixFacts& facts, const mpimgr_solver_op
   }
   Iteration made{plan, nullptr, preconditioner ? std::move(preconditioner) : make_preconditioner(a, request)};
   together(a.comm(), [&] {
-    made.method = make_method(a.rows(), plan, !made.preconditioner->describe().linear);
-    if (!is_for_hermitian(plan) && needs_equilibration(facts))
+    const auto null_vectors = static_cast<int>(facts.hermitian ? 0 : options.null_count + options.null_space);
+    made.method =
+        plan.method == MPIMGR_METHOD_DIRECT
+            ? make_refinement(a.rows(), null_vectors)
+            : make_method(a.rows(), plan, options.flexible != 0 || !made.preconditioner->describe().linear);
+    const bool minimises = plan.method == MPIMGR_METHOD_GMRES || plan.method == MPIMGR_METHOD_BICGSTAB;
+    if (minimises && needs_equilibration(facts))
       made.method = make_equilibrated(a.rows(), std::move(made.method), facts.root_weights[0]);
   });
   return made;

@@ -3,9 +3,10 @@
 namespace mpimgr::core {
 
 std::string describe(const SolvePlan& plan) {
-  constexpr std::array methods{"CG", "MINRES", "GMRES", "BiCGStab"};
-  constexpr std::array preconditioners{"no preconditioner", "Jacobi", "ILU", "the caller's preconditioner",
-                                       "multigrid"};
+  if (plan.method == MPIMGR_METHOD_DIRECT) return "the direct method";
+  constexpr std::array methods{"CG", "MINRES", "GMRES", "BiCGStab", "", "COCG"};
+  constexpr std::array preconditioners{"no preconditioner",           "Jacobi",    "ILU",
+                                       "the caller's preconditioner", "multigrid", "factors"};
   return text(methods.at(plan.method - 1),
               plan.method == MPIMGR_METHOD_GMRES ? text("(", plan.restart, ")") : "", " with ",
               preconditioners.at(plan.preconditioner - 1),
@@ -32,7 +33,7 @@ const char* explain(CycleEnd end, const SolvePlan& plan, bool named) {
     case CycleEnd::breakdown: return "it had a breakdown; try GMRES";
     case CycleEnd::singular:
       return "the matrix is singular to working precision, and b is outside its range; x is the best that "
-             "was seen";
+             "was seen; a null space in the options would take that part out of b";
     case CycleEnd::indefinite_matrix:
       return "the matrix is not positive definite; try MINRES if it is Hermitian, and GMRES otherwise";
     case CycleEnd::indefinite_preconditioner:

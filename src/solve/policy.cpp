@@ -20,12 +20,8 @@ bool Progress::note(double excess) {
 
 SolvePlan SolvePolicy::first() const {
   const bool has_diagonal = facts_.diagonal.size() > 0;
-  // Without a diagonal to tell, CG is tried first: it notices soon if the matrix is indefinite.
-  const int32_t suited = !facts_.hermitian                           ? MPIMGR_METHOD_BICGSTAB
-                         : facts_.definite_diagonal || !has_diagonal ? MPIMGR_METHOD_CG
-                                                                     : MPIMGR_METHOD_MINRES;
   const int32_t cheapest = has_diagonal ? MPIMGR_PRECONDITIONER_JACOBI : MPIMGR_PRECONDITIONER_NONE;
-  SolvePlan plan = plan_for(options_.method != 0 ? options_.method : suited,
+  SolvePlan plan = plan_for(options_.method != 0 ? options_.method : suited_method(),
                             options_.preconditioner != 0 ? options_.preconditioner : cheapest);
   plan.single_precision = gains_from_single_precision(plan);
   return plan;
@@ -36,17 +32,33 @@ std::optional<SolvePlan> SolvePolicy::after(SolvePlan plan, CycleEnd end) const 
   // No method gets past rounding errors, or solves what has no solution.
   if (end == CycleEnd::reached || end == CycleEnd::singular) return std::nullopt;
   if (options_.method != 0 || plan.method == MPIMGR_METHOD_GMRES) return std::nullopt;
-  return plan_for(plan.method == MPIMGR_METHOD_CG ? MPIMGR_METHOD_MINRES : MPIMGR_METHOD_GMRES,
+  const bool minres = plan.method == MPIMGR_METHOD_CG && options_.flexible == 0;
+  return plan_for(minres                              ? MPIMGR_METHOD_MINRES
+                  : plan.method == MPIMGR_METHOD_COCG ? MPIMGR_METHOD_BICGSTAB
+                                                      : MPIMGR_METHOD_GMRES,
                   plan.preconditioner);
 }
 
 bool SolvePolicy::is_too_slow(const SolvePlan& plan, const Progress& progress, int64_t allowed) const {
   const int64_t done = progress.iterations();
   if (plan.single_precision) return done >= 512 && progress.remaining() > static_cast<double>(done);
-  if (plan.method != MPIMGR_METHOD_BICGSTAB || options_.method != 0) return false;
+  if (options_.method != 0) return false;
+  if (plan.method == MPIMGR_METHOD_COCG) return done > 10 * facts_.rows + 30;
+  if (plan.method != MPIMGR_METHOD_BICGSTAB) return false;
   // Without rounding it would need no more iterations than there are rows. GMRES must be left enough.
   return done > 4 * facts_.rows + 30 ||
          (done >= 256 && 3 * done > allowed && progress.remaining() > static_cast<double>(allowed));
+}
+
+int32_t SolvePolicy::suited_method() const {
+  // Without a diagonal to tell, CG is tried first: it notices soon if the matrix is indefinite.
+  if (facts_.hermitian && (facts_.definite_diagonal || facts_.diagonal.size() == 0)) return MPIMGR_METHOD_CG;
+  if (options_.flexible != 0) return MPIMGR_METHOD_GMRES;
+  if (facts_.hermitian) return MPIMGR_METHOD_MINRES;
+  // COCG needs a symmetric preconditioner too.
+  const bool symmetric = facts_.complex_symmetric && options_.preconditioner <= MPIMGR_PRECONDITIONER_ILU &&
+                         options_.preconditioner_matrix == nullptr;
+  return symmetric ? MPIMGR_METHOD_COCG : MPIMGR_METHOD_BICGSTAB;
 }
 
 // GMRES as the last resort gets as long a basis as about 2^25 values hold. That depends on the global size
@@ -66,7 +78,9 @@ bool SolvePolicy::gains_from_single_precision(const SolvePlan& plan) const {
     return options_.full_precision == 0 && !facts_.single;
   const bool diagonal = plan.preconditioner == MPIMGR_PRECONDITIONER_NONE ||
                         plan.preconditioner == MPIMGR_PRECONDITIONER_JACOBI;
-  const bool suits_method = plan.method == MPIMGR_METHOD_CG ||
+  if (options_.preconditioner_matrix != nullptr || options_.null_space + options_.null_count > 0)
+    return false;
+  const bool suits_method = plan.method == MPIMGR_METHOD_CG || plan.method == MPIMGR_METHOD_COCG ||
                             (plan.method == MPIMGR_METHOD_BICGSTAB && !needs_equilibration(facts_));
   const bool in_range = facts_.least_diagonal > 1e-12 * facts_.largest_diagonal &&
                         facts_.largest_diagonal > 1e-200 && facts_.largest_diagonal < 1e200;

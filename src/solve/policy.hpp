@@ -47,6 +47,7 @@ class SolvePolicy {
   bool is_too_slow(const SolvePlan& plan, const Progress& progress, int64_t allowed) const;
 
  private:
+  int32_t suited_method() const;
   SolvePlan plan_for(int32_t method, int32_t preconditioner) const;
   bool gains_from_single_precision(const SolvePlan& plan) const;
   double least_jacobi_iterations() const;

@@ -1,7 +1,8 @@
 mpi_tests += {'name': 'solve', 'sources': files('solve_test.cpp', '../support/allocations.cpp'),
-              'ranks': [1, 3, 7], 'checked': [], 'env': {'OMP_NUM_THREADS': '2'}}
+              'ranks': [1, 3, 7], 'checked': [],
+              # These are the tests of the iterations, so no factors fit.
+              'env': {'OMP_NUM_THREADS': '2', 'MPIMGR_TUNING': 'factor_bytes=1'}}
 if build_cli
-  script_tests += {'name': 'solve-command', 'script': files('test_solve_command.py'), 'depends': mpimgr_program,
-                   'more_ranks': true}
+  script_tests += {'name': 'solve-command', 'script': files('test_solve_command.py'), 'depends': mpimgr_program}
 endif
 script_tests += {'name': 'hypre', 'script': files('test_hypre.py'), 'suite': 'optin', 'timeout': 1800}

@@ -4,6 +4,7 @@
 
 #include <complex>
 #include <mpimgr/mpimgr.hpp>
+#include <numbers>
 #include <numeric>
 #include <random>
 
@@ -175,6 +176,7 @@ void expect_error(mpimgr_status status, const std::string& part, const std::func
 #include "failure_tests.hpp"
 #include "stopping_tests.hpp"
 #include "function_tests.hpp"
+#include "part_tests.hpp"
 #include "sum_tests.hpp"
 #include "large_tests.hpp"
 // clang-format on

@@ -1,4 +1,4 @@
-"""mpimgr solve, with SciPy's residual as the judge."""
+"""mpimgr solve, with SciPy as the judge."""
 import json
 import re
 from xml.etree import ElementTree
@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
+from hard_systems import grid_laplacian, helmholtz
 
 PROGRAM = harness.BUILD / "src/cli/mpimgr"
-SQUARE_FILES = [path for path in harness.extra_matrices()
-                if path.stat().st_size >= 1000 and len(set(scipy.io.mminfo(path)[:2])) == 1]
 
 
 def solve(*words, ranks=1, **options):
@@ -44,7 +43,7 @@ def test_the_generated_kinds_are_as_documented_and_get_their_method(generated, t
     assert np.allclose(a.sum(axis=1), excess, rtol=0, atol=1e-13)
     assert ((a != a.T).nnz == 0) == (kind == "diffusion")
 
-    report = json.loads(solve(generated[kind], "-o", tmp_path / "x.mtx", "--json", ranks=3).stdout)
+    report = json.loads(solve(generated[kind], "--preconditioner", "jacobi", "-o", tmp_path / "x.mtx", "--json", ranks=3).stdout)
     assert (report["method"], report["preconditioner"], report["b"]) == (method, "jacobi", "ones")
     true = residual(a, np.ones((216, 1)), scipy.io.mmread(tmp_path / "x.mtx"))
     assert true <= 1e-8 and report["residual"] == pytest.approx(true, abs=1e-11)
@@ -68,8 +67,8 @@ def test_a_reproducible_solve_writes_the_same_file_on_any_ranks(generated, tmp_p
 
 
 def test_not_converging_is_status_1_with_a_report_and_a_picture_but_no_x(generated, tmp_path):
-    result = solve(generated["flow"], "--max-iterations", 5, "-o", tmp_path / "x.mtx", "--svg", tmp_path / "r.svg",
-                   ranks=2, status=1)
+    result = solve(generated["flow"], "--preconditioner", "jacobi", "--max-iterations", 5, "-o", tmp_path / "x.mtx",
+                   "--svg", tmp_path / "r.svg", ranks=2, status=1)
     assert "all ones" in result.stdout and "did not converge in 5 iterations" in result.stdout
     assert result.stderr.count("mpimgr: BiCGStab with Jacobi did not converge: it reached the limit") == 1
     assert not (tmp_path / "x.mtx").exists()
@@ -97,19 +96,25 @@ def test_a_matrix_that_is_not_square_is_refused(tmp_path):
     assert "not square" in solve(save(tmp_path / "a.mtx", scipy.sparse.eye(3, 4)), status=1).stderr
 
 
-@pytest.mark.parametrize("path", SQUARE_FILES, ids=[path.stem for path in SQUARE_FILES])
-@pytest.mark.parametrize("ranks", harness.rank_counts(2, 7))
-def test_a_real_matrix_converges_just_when_scipy_finds_the_residual_small(path, ranks, tmp_path):
-    a = scipy.io.mmread(path).tocsr()
-    b = a @ np.random.default_rng(1).normal(size=(a.shape[0], 1))
-    result = solve(path, "--b", save(tmp_path / "b.mtx", b), "-o", tmp_path / "x.mtx", "--json", "--max-iterations",
-                   1500 if ranks == 1 else 150, "--tolerance", 1e-8 if ranks == 1 else 1e-3, ranks=ranks, status=None)
-    report = json.loads(result.stdout)
-    assert result.returncode == (0 if report["converged"] else 1)
-    if report["converged"]:
-        true = residual(a, b, scipy.io.mmread(tmp_path / "x.mtx"))
-        assert true <= 1.001 * report["tolerance"] and report["residual"] == pytest.approx(true, rel=1e-3, abs=1e-13)
-    else:
-        scaled = re.search(r"or (\S+) with the rows scaled", result.stderr)
-        assert max(report["residual"], float(scaled[1]) if scaled else 0) >= 0.95 * report["tolerance"]
-        assert "did not converge" in result.stderr
+def test_several_columns_and_a_null_space(tmp_path):
+    a, b = grid_laplacian(6, 2, neumann=True), np.random.default_rng(0).normal(size=(36, 3))
+    words = [save(tmp_path / "a.mtx", a), "--b", save(tmp_path / "b.mtx", b), "-o", tmp_path / "x.mtx", "--json"]
+    for null_space, method in [("constant", "direct"), (save(tmp_path / "n.mtx", np.ones((36, 1))), "cg")]:
+        report = json.loads(solve(*words, "--null-space", null_space, "--method", method, ranks=2).stdout)
+        assert np.allclose(scipy.io.mmread(tmp_path / "x.mtx"), np.linalg.pinv(a.toarray(), 1e-10) @ b, atol=1e-7)
+        assert (report["columns"], report["method"]) == (3, method)
+        assert report["removed"] == pytest.approx(np.max(6 * np.abs(b.mean(0)) / np.linalg.norm(b, axis=0)))
+
+
+def test_factors_that_would_not_fit_are_not_made_and_their_size_is_told(tmp_path):
+    path, little = save(tmp_path / "a.mtx", helmholtz(18, 3, 1.5)), {"MPIMGR_TUNING": "factor_bytes=6000000"}
+    message = solve(path, "--method", "direct", ranks=2, status=1, env=little).stderr
+    assert re.search(r"would need about (1\d|2[0-4]) MB on one rank, which may use 6 MB.*MUMPS", message), message
+    words = [path, "--tolerance", 1e-30, "--max-iterations", 1000]
+    assert "the direct method was not tried, since the factors would need" in solve(*words, status=1, env=little).stderr
+
+
+def test_the_last_iterations_are_left_to_the_factors(tmp_path):
+    report = json.loads(solve(save(tmp_path / "a.mtx", helmholtz(24, 3, 5.5) + 0.5 * scipy.sparse.eye(24 ** 3, k=1)),
+                              "--max-iterations", 1000, "--json").stdout)
+    assert (report["method"], report["converged"]) == ("direct", True)

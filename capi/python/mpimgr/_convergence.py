@@ -10,12 +10,14 @@ from ._c import Error, Status
 
 
 class Method(IntEnum):
-    """A Krylov method: the MPIMGR_METHOD_ constants."""
+    """The MPIMGR_METHOD_ constants."""
     AUTOMATIC = 0
     CG = c.METHOD_CG
     MINRES = c.METHOD_MINRES
     GMRES = c.METHOD_GMRES
     BICGSTAB = c.METHOD_BICGSTAB
+    DIRECT = c.METHOD_DIRECT
+    COCG = c.METHOD_COCG
 
 
 class Preconditioner(IntEnum):
@@ -26,6 +28,7 @@ class Preconditioner(IntEnum):
     ILU = c.PRECONDITIONER_ILU
     FUNCTION = c.PRECONDITIONER_FUNCTION
     MULTIGRID = c.PRECONDITIONER_MULTIGRID
+    FACTORS = c.PRECONDITIONER_FACTORS
 
 
 class Convergence(NamedTuple):
@@ -35,11 +38,12 @@ class Convergence(NamedTuple):
     multiplies: int
     method: Method
     preconditioner: Preconditioner
+    removed: float = 0
 
 
 def convergence_of(report: c.Convergence) -> Convergence:
     return Convergence(report.iterations, report.residual, report.multiplies, Method(report.method),
-                       Preconditioner(report.preconditioner))
+                       Preconditioner(report.preconditioner), report.removed)
 
 
 class ConvergenceError(Error):

@@ -10,7 +10,8 @@ from . import _declarations as c
 from ._arrays import Array, readable, type_of, view
 from ._c import Error
 from ._comm import Comm
-from ._runtime import Handle, integer
+from ._runtime import Handle, call, integer
+from ._vectors import Vectors
 
 if TYPE_CHECKING:
     from ._matrix import Matrix
@@ -51,3 +52,10 @@ def from_function(comm: Comm, local_rows: int, function: Function, dtype: DTypeL
         options = c.FunctionOptions(diagonal=entries, hermitian=bool(hermitian), reproducible=bool(reproducible))
     return Matrix(comm, Handle("matrix", "matrix_from_function", comm._handle, rows, cols, kind, callback, None,
                                options, borrows=callback), reproducible)
+
+
+def renew_diagonal(self: Vectors, diagonal: ArrayLike) -> None:
+    """The new diagonal of a matrix that is a function, after the function has changed. Its solvers follow."""
+    with self.comm._together():
+        entries = self._vector(diagonal, self.local_shape[0])
+    call("matrix_renew_diagonal", self._handle, entries)

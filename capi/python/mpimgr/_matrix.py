@@ -192,6 +192,7 @@ class Matrix(Algebra):
     variance = _spectral.variance
     as_linear_operator = _views.as_linear_operator
     from_function = staticmethod(_function.from_function)
+    renew_diagonal = _function.renew_diagonal
     solve = _solver.solve
     set_coordinates = _nodes.set_coordinates
     set_near_null_vectors = _nodes.set_near_null_vectors

@@ -90,12 +90,13 @@ const Layout matrix_info{"MatrixInfo", 104, {
   {96, {"neighbours", i32}},
   {100, {"value_type", i32}},
 }};
-const Layout convergence{"Convergence", 40, {
+const Layout convergence{"Convergence", 48, {
   {8, {"iterations", i64}},
   {16, {"residual", f64}},
   {24, {"multiplies", i64}},
   {32, {"method", i32}},
   {36, {"preconditioner", i32}},
+  {40, {"removed", f64}},
 }};
 const Layout envelope{"Envelope", 24, {
   {8, {"count", i64}},
@@ -116,7 +117,7 @@ const Layout partition_quality{"PartitionQuality", 48, {
   {32, {"most_neighbours", i64}},
   {40, {"imbalance", f64}},
 }};
-const Layout solver_options{"SolverOptions", 96, {
+const Layout solver_options{"SolverOptions", 136, {
   {8, {"method", i32}},
   {12, {"preconditioner", i32}},
   {16, {"tolerance", f64}},
@@ -129,6 +130,12 @@ const Layout solver_options{"SolverOptions", 96, {
   {72, {"full_precision", i32}},
   {80, {"absolute_tolerance", f64}},
   {88, {"reduction", f64}},
+  {96, {"flexible", i32}},
+  {100, {"null_space", i32}},
+  {104, {"null_count", i64}},
+  {112, {"null_vectors", address}},
+  {120, {"fixed_iterations", i64}},
+  {128, {"preconditioner_matrix", handle}},
 }};
 const Layout solver_info{"SolverInfo", 32, {
   {8, {"description", text}},
@@ -332,6 +339,7 @@ Function functions[] = {
   {"matrix_constrain", invoke<void*, int64_t, void*, int32_t, void*, void*, void*>, true, {{"matrix", handle}, {"count", i64}, {"rows", address}, {"index_base", i32}, {"values", address}, {"b", address}, {"x", address}}},
   // c/function.h
   {"matrix_from_function", invoke<void*, int64_t, int64_t, int32_t, void*, void*, void*, void*>, true, {{"comm", handle}, {"local_rows", i64}, {"local_cols", i64}, {"value_type", i32}, {"function", callback, false, nullptr, trampoline<int32_t, void*, void*>()}, {"context", context}, {"options", record, false, &function_options}, {"out", place}}},
+  {"matrix_renew_diagonal", invoke<void*, void*>, true, {{"matrix", handle}, {"diagonal", address}}},
   // c/init.h
   {"init", invoke<void*>, true, {{"options", record, false, &init_options}}},
   {"finalize", invoke<>, true, {}},
@@ -433,6 +441,8 @@ Function functions[] = {
   {"solver_comm", invoke<void*, void*>, false, {{"solver", handle}, {"out", place}}},
   {"solver_vectors", invoke<void*, void*, void*>, false, {{"solver", handle}, {"length", i64, true}, {"type", i32, true}}},
   {"solver_solve", invoke<void*, void*, void*, void*>, true, {{"solver", handle}, {"b", address}, {"x", address}, {"convergence", record, false, &convergence}}},
+  {"solver_solve_several", invoke<void*, int64_t, void*, void*, void*>, true, {{"solver", handle}, {"count", i64}, {"b", address}, {"x", address}, {"convergence", record, false, &convergence}}},
+  {"solver_precondition", invoke<void*, void*, void*>, true, {{"solver", handle}, {"r", address}, {"z", address}}},
   {"solver_get_info", invoke<void*, void*>, false, {{"solver", handle}, {"info", record, false, &solver_info}}},
   {"solver_get_level", invoke<void*, int32_t, void*>, false, {{"solver", handle}, {"level", i32}, {"info", record, false, &level_info}}},
   {"solver_free", invoke<void*>, false, {{"solver", place}}},

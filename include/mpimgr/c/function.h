@@ -36,4 +36,9 @@ MPIMGR_API mpimgr_status mpimgr_matrix_from_function(mpimgr_comm* comm, int64_t 
                                                      const mpimgr_function_options* options,
                                                      mpimgr_matrix** out);
 
+/* Collective set-up. Tells a matrix that is a function its new diagonal, after the function has changed. Its
+ * solvers follow, as they follow new values. The array is copied.
+ * @array diagonal[info.local_rows] of info.value_type */
+MPIMGR_API mpimgr_status mpimgr_matrix_renew_diagonal(mpimgr_matrix* matrix, const void* diagonal);
+
 #endif

@@ -61,6 +61,7 @@ typedef struct mpimgr_convergence {
   int64_t multiplies;     /* The products of the matrix with a vector. */
   int32_t method;         /* Of a solve: the MPIMGR_METHOD_ constant of the method that ran last. */
   int32_t preconditioner; /* Of a solve: its MPIMGR_PRECONDITIONER_ constant. */
+  double removed;         /* Of a solve with a null space: the length of what it took out of b, over |b|. */
 } mpimgr_convergence;
 
 /* Collective set-up. Spreads the root's matrix over the ranks; csr is read on the root only, and is not

@@ -62,4 +62,11 @@ Matrix<Value> Matrix<Value>::from_function(const Comm& comm, int64_t local_rows,
   return Matrix(handle);
 }
 
+template <class Value>
+void Matrix<Value>::renew_diagonal(In diagonal) {
+  detail::agree_on_lengths(comm_.handle(), "Matrix::renew_diagonal",
+                           {{"diagonal", diagonal.size(), local_rows_}});
+  check(mpimgr_matrix_renew_diagonal(handle(), diagonal.data()));
+}
+
 }  // namespace mpimgr

@@ -93,6 +93,8 @@ class Matrix {
   template <class Function>
   static Matrix from_function(const Comm& comm, int64_t local_rows, Function function,
                               const FunctionOptions<Value>& options = {});
+  // Collective set-up. Its new diagonal, after the function has changed. Its solvers follow.
+  void renew_diagonal(In diagonal);
   // Collective set-up. The sum of coefficients[k] times words[k], such as "XXI"; it stores no entries.
   static Matrix from_paulis(const Comm& comm, int32_t qubits, const std::vector<std::string>& words,
                             In coefficients, const MatrixOptions& options = {}) {

@@ -23,6 +23,13 @@ struct SolverOptions {
   // Meeting either of these is enough too, and with either `tolerance` has no default. The first is on
   // |b - A x|, and the second on that over the first guess's.
   double absolute_tolerance = 0, reduction = 0;
+  // x is orthogonal to the null space, and b loses what lies outside the range.
+  NullSpace null_space = NullSpace::none;
+  std::vector<std::vector<Value>> null_vectors = {};     // This rank's parts of further vectors of it.
+  const Matrix<Value>* preconditioner_matrix = nullptr;  // Another matrix to make the preconditioner from.
+  int64_t fixed_iterations =
+      0;                  // A solve stops after so many and never fails, as suits one in a preconditioner.
+  bool flexible = false;  // `precondition` is not linear. One that calls other solvers needs no such flag.
 };
 
 // Solves with one square matrix any number of times. It keeps its matrix alive, and follows changes of the
@@ -33,7 +40,12 @@ class Solver {
   // Collective set-up. Chooses a method, and makes the preconditioner and the work space.
   explicit Solver(const Matrix<Value>& a, const SolverOptions<Value>& options = {})
       : comm_(detail::query(mpimgr_matrix_comm, a.handle())), size_(a.local_rows()) {
+    std::vector<Value> null_vectors;
     callbacks_ = detail::together(comm_.handle(), "Solver", [&] {
+      for (const std::vector<Value>& vector : options.null_vectors) {
+        detail::check_lengths("Solver", {{"a null vector", vector.size(), size_}});
+        null_vectors.insert(null_vectors.end(), vector.begin(), vector.end());
+      }
       return std::make_unique<Callbacks>(
           Callbacks{{options.precondition, size_t(size_), size_t(size_)}, options.monitor});
     });
@@ -47,6 +59,12 @@ class Solver {
     given.max_iterations = options.max_iterations;
     given.restart = options.restart;
     given.full_precision = options.full_precision ? 1 : 0;
+    given.null_space = static_cast<int32_t>(options.null_space);
+    given.null_count = std::ssize(options.null_vectors);
+    given.null_vectors = null_vectors.data();
+    given.fixed_iterations = options.fixed_iterations;
+    given.flexible = options.flexible ? 1 : 0;
+    if (options.preconditioner_matrix) given.preconditioner_matrix = options.preconditioner_matrix->handle();
     if (options.precondition) given.precondition = &detail::ApplyContext<Value>::call;
     given.precondition_context = &callbacks_->precondition;
     if (options.monitor) given.monitor = &Callbacks::call_monitor;
@@ -69,6 +87,23 @@ class Solver {
     auto x = detail::together(comm_.handle(), "Solver::solve", [&] { return std::vector<Value>(size_); });
     solve(b, x);
     return x;
+  }
+  // Collective set-up. As solve(b, x), for `count` right-hand sides that lie one after another, as do their
+  // x.
+  Convergence solve_several(int64_t count, std::span<const Value> b, std::span<Value> x) {
+    const int64_t length = std::max<int64_t>(count, 0) * size_;
+    detail::agree_on_lengths(comm_.handle(), "Solver::solve_several",
+                             {{"b", b.size(), length}, {"x", x.size(), length}});
+    check(detail::reporting(convergence_, [&](auto* report) {
+      return mpimgr_solver_solve_several(handle(), count, b.data(), x.data(), report);
+    }));
+    return convergence_;
+  }
+  // Collective set-up. z = M^-1 r with its preconditioner, such as one cycle of multigrid.
+  void precondition(std::span<const Value> r, std::span<Value> z) {
+    detail::agree_on_lengths(comm_.handle(), "Solver::precondition",
+                             {{"r", r.size(), size_}, {"z", z.size(), size_}});
+    check(mpimgr_solver_precondition(handle(), r.data(), z.data()));
   }
 
   // Local. What it has chosen, which a solve can change.

@@ -466,6 +466,12 @@ static inline mpimgr_status mpimgr_detail_solver_solve(mpimgr_solver* solver, co
 }
 #define mpimgr_solver_solve mpimgr_detail_solver_solve
 
+static inline mpimgr_status mpimgr_detail_solver_solve_several(mpimgr_solver* solver, int64_t count, const void* b, void* x, mpimgr_convergence* convergence) {
+  if (convergence && convergence->size == 0) convergence->size = sizeof *convergence;
+  return mpimgr_solver_solve_several(solver, count, b, x, convergence);
+}
+#define mpimgr_solver_solve_several mpimgr_detail_solver_solve_several
+
 static inline mpimgr_status mpimgr_detail_solver_get_info(mpimgr_solver* solver, mpimgr_solver_info* info) {
   if (info && info->size == 0) info->size = sizeof *info;
   return mpimgr_solver_get_info(solver, info);

@@ -24,6 +24,7 @@ struct FactorCost {
 enum class IfSingular {
   least_squares,  // A solution of moderate size, or the nearest to one.
   amplify,        // What the factors give, which is mostly a huge null vector, as inverse iteration needs.
+  shift,  // The same, but not so huge that rounding it drowns the rest, for a caller who takes it out.
 };
 
 class Factors : public Preconditioner {

@@ -40,7 +40,8 @@ class RefinedFactors final : public LocalFactors {
   RefinedFactors(bool single, IfSingular singular)
       : if_singular_(singular),
         limits_(single ? SingularLimits{3e6, 30, 2e-6} : SingularLimits{1e13, 1e4, 1e-9}),
-        accuracy_(single ? 1e-9 : 1e-14) {}
+        first_shift_(single && singular == IfSingular::shift ? 0x1p-22 : 0),
+        accuracy_(single ? 1e-9 + 4 * first_shift_ : 1e-14) {}
 
   FactorCost analyse(Csr given) override {
     factors_.reset();
@@ -59,7 +60,7 @@ class RefinedFactors final : public LocalFactors {
   void factor() override {
     if (a_.rows() == 0) return;
     // A pivot that is exactly zero is made a rounding error, as it is in most singular matrices anyway.
-    for (const double shift : {0.0, 0x1p-50}) {
+    for (const double shift : {first_shift_, 2 * first_shift_ + 0x1p-50}) {
       if (suits_ldl()) factors_ = factor_ldl(a_, shift);
       if (factors_ && !is_stable()) factors_.reset();
       if (!factors_ && cost_in(order_, false).fits()) factors_ = factor_lu(a_, shift, order_);
@@ -186,7 +187,7 @@ class RefinedFactors final : public LocalFactors {
   // Whether factors that were made without pivoting are good enough to refine with.
   bool is_stable() const {
     const Buffer<V> b = random_vector();
-    return judged(solved(*factors_, b), b).error <= 1e-9;
+    return judged(solved(*factors_, b), b).error <= 1e-9 + accuracy_;
   }
 
   // The inverse times a random vector is about as long as the inverse's Frobenius norm.
@@ -207,7 +208,7 @@ class RefinedFactors final : public LocalFactors {
 
   IfSingular if_singular_;
   SingularLimits limits_;
-  double accuracy_;
+  double first_shift_, accuracy_;
 
   std::uint64_t pattern_ = 0;
   EliminationOrder order_;

@@ -46,8 +46,8 @@ class EquilibratedMethod final : public KrylovMethod {
     space_.combine(cycle.r, {{scale_, cycle.r}});
     first_estimate_ *= scale_;
     preconditioner_.inner = &cycle.m;
-    weighted_.emplace(
-        Cycle{cycle.a, preconditioner_, cycle.r, cycle.d, first_estimate_, cycle.multiplies, 0, work_[0]});
+    weighted_.emplace(Cycle{cycle.a, preconditioner_, cycle.r, cycle.d, first_estimate_, cycle.multiplies, 0,
+                            work_[0], cycle.null_space});
     method_->start(*weighted_);
   }
   Step iterate(Cycle& /*cycle*/) override { return method_->iterate(*weighted_); }

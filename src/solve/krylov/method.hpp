@@ -7,6 +7,7 @@
 #pragma once
 
 #include "precondition/preconditioner.hpp"
+#include "solve/null_space.hpp"
 
 namespace mpimgr::core {
 
@@ -29,10 +30,14 @@ struct Cycle {
   // Collective.
   void multiply(const void* x, void* y, RangeWork finished) {
     ++multiplies;
-    a.multiply(x, y, [&](Range range) {
+    const auto finish = [&](Range range) {
       if (row_weights != nullptr) a.rows().multiply_elements(range, y, row_weights, y);
       finished(range);
-    });
+    };
+    if (null_space == nullptr) return a.multiply(x, y, finish);
+    a.multiply(x, y);
+    null_space->project(y);
+    a.rows().sweep(finish);
   }
 
   Operator& a;
@@ -43,6 +48,7 @@ struct Cycle {
   int64_t& multiplies;
   int norm = 0;                       // The one of the stopping test's norms that matters most.
   const void* row_weights = nullptr;  // The method sees A's rows multiplied by these.
+  NullSpace* null_space = nullptr;    // It sees products without these directions.
 };
 
 // What came of an iteration.
@@ -79,6 +85,9 @@ std::unique_ptr<KrylovMethod> make_cg(const Space& space, bool flexible);
 std::unique_ptr<KrylovMethod> make_minres(const Space& space);
 std::unique_ptr<KrylovMethod> make_gmres(const Space& space, int restart, bool flexible);
 std::unique_ptr<KrylovMethod> make_bicgstab(const Space& space);
+std::unique_ptr<KrylovMethod> make_cocg(const Space& space);
+// For an M that is A itself, and cycles whose null space has at most so many vectors.
+std::unique_ptr<KrylovMethod> make_refinement(const Space& space, int null_vectors);
 
 // The same method on the system whose rows are multiplied by `root_weights`, to the power of the cycle's
 // `norm`.

@@ -27,7 +27,7 @@ def check_each_dtype_is_solved_by_a_named_method():
 
 def check_a_solver_reports_keeps_the_guess_and_promotes():
     a = Matrix.scatter(world, LAPLACIAN.astype(np.float32))
-    solver, b, guess = Solver(a), np.ones(a.local_shape[0]), np.zeros(a.local_shape[0])
+    solver, b, guess = Solver(a, method="cg"), np.ones(a.local_shape[0]), np.zeros(a.local_shape[0])
     x = solver.solve(b, guess)
     assert x.dtype == np.float64 and np.allclose(x, parabola(a), rtol=1e-9) and not guess.any()
     assert (solver.convergence.method, solver.convergence.iterations) == (Method.CG, N // 2)
@@ -38,7 +38,7 @@ def check_a_solver_reports_keeps_the_guess_and_promotes():
 def check_a_stopped_solve_raises_with_its_x():
     a = Matrix.scatter(world, LAPLACIAN)
     with unittest.TestCase().assertRaisesRegex(mpimgr.ConvergenceError, "the monitor stopped it") as caught:
-        a.solve(np.ones(a.local_shape[0]), monitor=lambda iteration, _: rank == last and iteration == 3)
+        a.solve(np.ones(a.local_shape[0]), method="cg", monitor=lambda iteration, _: rank == last and iteration == 3)
     assert caught.exception.convergence.iterations == 3 and np.all(caught.exception.x > 0)
 
 

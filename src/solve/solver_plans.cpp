@@ -1,0 +1,143 @@
+// Making a solver, and taking up the plans that the policy and the choice of factors name.
+#include "base/tuning.hpp"
+#include "comm/together.hpp"
+#include "solve/options.hpp"
+#include "solve/solver.hpp"
+
+namespace mpimgr::core {
+namespace {
+
+constexpr SolvePlan direct_plan{MPIMGR_METHOD_DIRECT, MPIMGR_PRECONDITIONER_FACTORS};
+
+// Of the calls on this thread whose results were not linear in what they were given.
+thread_local int64_t nonlinear_calls = 0;
+
+}  // namespace
+
+std::shared_ptr<Solver> Solver::make(std::shared_ptr<Operator> a, const mpimgr_solver_options& options,
+                                     std::shared_ptr<Operator> other) {
+  Comm& comm = a->comm();
+  const mpimgr_solver_options checked = checked_solver_options(options, *a, other.get());
+  std::shared_ptr<Solver> solver;
+  together(comm, [&] {
+    solver = std::make_shared<Solver>();
+    solver->work_ = WorkVectors(a->rows(), 3);
+  });
+  solver->a_ = std::move(a);
+  solver->other_ = std::move(other);
+  solver->options_ = checked;
+  solver->monitored_ = largest(comm, options.monitor != nullptr ? 1 : 0) != 0;
+  solver->null_space_ = NullSpace::make(*solver->a_, checked);
+  solver->follow_matrix();
+  return solver;
+}
+
+void Solver::follow_matrix() {
+  if (revision_ == a_->revision() && source_revision_ == source().revision()) return;
+  const bool new_source = source_revision_ != source().revision();
+  // Should any of this fail, the next solve starts afresh.
+  revision_ = source_revision_ = -1;
+  iteration_.method.reset();
+  std::unique_ptr<Preconditioner> kept = std::move(iteration_.preconditioner);
+  facts_ = {};
+  facts_ = find_facts(*a_);
+  if (other_ && new_source) other_facts_ = find_facts(*other_);
+  if (null_space_) null_space_->check(facts_);
+  together(a_->comm(), [&] { test_ = StoppingTest(*a_, facts_); });
+  factors_ = {source(), source_facts(), null_space_ ? IfSingular::shift : IfSingular::least_squares};
+
+  // What has needed factors once is likely to need them again.
+  const SolvePlan plan = kept && iteration_.plan == direct_plan ? direct_plan : first_plan();
+  if (kept && (plan != iteration_.plan || (new_source && !kept->refresh()))) kept.reset();
+  adopt(plan, std::move(kept));
+}
+
+SolvePlan Solver::first_plan() {
+  if (options_.method == MPIMGR_METHOD_DIRECT || (may_factor() && factors_.comes_first())) return direct_plan;
+  // A matrix that is given for the preconditioner is meant for a strong one.
+  if (other_ && options_.preconditioner == 0) {
+    const bool large = other_facts_.stored && other_facts_.rows >= tuning().multigrid_rows;
+    options_.preconditioner = factors_.comes_first()                    ? MPIMGR_PRECONDITIONER_FACTORS
+                              : large && other_facts_.definite_diagonal ? MPIMGR_PRECONDITIONER_MULTIGRID
+                              : other_->has_diagonal()                  ? MPIMGR_PRECONDITIONER_JACOBI
+                                                                        : MPIMGR_PRECONDITIONER_NONE;
+  }
+  return policy().first();
+}
+
+bool Solver::may_factor() const { return options_.method == 0 && options_.preconditioner == 0 && !other_; }
+
+// The last few iterations of a generous limit are kept for the factors.
+bool Solver::turns_to_factors(bool has_new_estimate) {
+  constexpr int64_t kept_iterations = 8, generous = 1000;
+  if (!may_factor() || iteration_.plan == direct_plan || options_.fixed_iterations != 0) return false;
+  factors_.note_iteration(iteration_.plan);
+  wants_factors_ =
+      options_.max_iterations >= generous && iterations_ + kept_iterations >= options_.max_iterations
+          ? factors_.is_last_resort(CycleEnd::limit)
+          : has_new_estimate && factors_.beats_going_on(iteration_.plan, progress_.remaining());
+  return wants_factors_;
+}
+
+std::optional<SolvePlan> Solver::next_plan(CycleEnd end) {
+  if (iteration_.plan == direct_plan) return std::nullopt;
+  if (std::exchange(wants_factors_, false)) return direct_plan;
+  const std::optional<SolvePlan> next = policy().after(iteration_.plan, end);
+  if (may_factor() && (next ? factors_.beats_another_plan() : factors_.is_last_resort(end)))
+    return direct_plan;
+  return next;
+}
+
+void Solver::adopt(const SolvePlan& plan, std::unique_ptr<Preconditioner> preconditioner) {
+  const bool factors = plan.preconditioner == MPIMGR_PRECONDITIONER_FACTORS;
+  if (!preconditioner && factors && iteration_.plan.preconditioner == plan.preconditioner)
+    preconditioner = std::move(iteration_.preconditioner);
+  // The old work space goes first.
+  iteration_.method.reset();
+  iteration_.preconditioner.reset();
+  revision_ = source_revision_ = -1;
+  usual_iterations_ = 0;
+  if (!preconditioner && factors) preconditioner = factors_.take();
+  if (!preconditioner && other_)
+    preconditioner = make_planned_preconditioner(*other_, other_facts_, options_, plan);
+  factors_.release();
+  iteration_ = make_iteration(*a_, facts_, options_, plan, std::move(preconditioner));
+  revision_ = a_->revision();
+  source_revision_ = source().revision();
+}
+
+void Solver::note_if_nonlinear(bool linear) { nonlinear_calls += linear ? 0 : 1; }
+
+// Tries the caller's preconditioner once, to see whether it iterates with other solvers.
+void Solver::look_into_preconditioner() {
+  if (options_.precondition == nullptr || options_.flexible != 0 || looked_into_) return;
+  const int64_t before = nonlinear_calls;
+  iteration_.preconditioner->apply(no_work, residual(), correction(), no_work);
+  a_->rows().callback_failure().raise(a_->comm());
+  looked_into_ = true;
+  if (largest(a_->comm(), nonlinear_calls - before) == 0) return;
+  options_.flexible = 1;
+  adopt(policy().first());
+}
+
+void Solver::precondition(const void* r, void* z) {
+  const Busy busy(*this);
+  follow_matrix();
+  // A solve has no Jacobi of its own if the diagonal is constant, or if it iterates on a copy.
+  if (SolvePlan plan = iteration_.plan; plan.preconditioner == MPIMGR_PRECONDITIONER_JACOBI &&
+                                        (plan.single_precision || source_facts().constant_diagonal)) {
+    plan.single_precision = source_facts().constant_diagonal = false;
+    adopt(plan);
+  }
+  const Space& space = a_->rows();
+  space.combine(residual(), {{1, r}});
+  if (null_space_) null_space_->project(residual());
+  void* result = iteration_.preconditioner->place_for(residual(), correction());
+  iteration_.preconditioner->apply(no_work, residual(), result, no_work);
+  space.combine(z, {{1, result}});
+  if (null_space_) null_space_->project(z);
+  if (options_.precondition != nullptr) space.callback_failure().raise(a_->comm());
+  note_if_nonlinear(iteration_.preconditioner->describe().linear);
+}
+
+}  // namespace mpimgr::core
