@@ -18,6 +18,8 @@ module mpimgr_f_attempts
   private
   public :: array, attempt, int8, int16, int32, int64, real32, real64, type_text
 
+  integer, parameter :: input = 1, output = 2, kept = 3
+
   ! An argument as C wants it. One that is absent or bad has type 0.
   type :: array
     type(c_ptr) :: address = c_null_ptr  ! Null if it is empty, so that it cannot pass for "in place".
@@ -29,7 +31,7 @@ module mpimgr_f_attempts
 
   type, extends(attempt_numbers) :: attempt
   contains
-    procedure :: reads, writes, borrows, expect, expect_apart, expect_length, expect_plain_strings
+    procedure :: reads, writes, keeps, borrows, expect, expect_apart, expect_length, expect_plain_strings
     procedure, private :: wide_integers, narrow_integers
     generic :: integers => wide_integers, narrow_integers
   end type
@@ -46,7 +48,7 @@ contains
     named_attempt%name = name
   end function
 
-  ! An input. A section that is not contiguous is copied. A single string needs its `length`, from string_lengths.
+  ! An input. A section that is not contiguous is copied. A single string needs its `length`, from strings.f90.
   type(array) function reads(it, x, name, type, op, length)
     class(attempt), intent(inout) :: it
     type(*), intent(in), target, optional :: x(..)
@@ -55,7 +57,7 @@ contains
     type(mpimgr_op), intent(in), optional :: op
     integer(int64), intent(in), optional :: length
     reads%name = name
-    if (present(x)) call take(it, x, 0_int32, reads, type, op, length)
+    if (present(x)) call take(it, x, input, reads, type, op, length)
   end function
 
   ! An output. The copy of a section goes back in finish.
@@ -67,13 +69,26 @@ contains
     type(mpimgr_op), intent(in), optional :: op
     integer(int64), intent(in), optional :: length
     writes%name = name
-    if (present(x)) call take(it, x, 1_int32, writes, type, op, length)
+    if (present(x)) call take(it, x, output, writes, type, op, length)
   end function
 
-  subroutine take(it, x, written, a, type, op, length)
+  ! An array that C uses after the call. gfortran passes particles%mass, or a pointer to it, as a temporary, which
+  ! is refused. As class(*) it could not be told from an array.
+  type(array) function keeps(it, x, name, type, op, length)
+    class(attempt), intent(inout) :: it
+    type(*), intent(in), target, optional :: x(..)
+    character(*), intent(in) :: name
+    type(mpimgr_type), intent(in), optional :: type
+    type(mpimgr_op), intent(in), optional :: op
+    integer(int64), intent(in), optional :: length
+    keeps%name = name
+    if (present(x)) call take(it, x, kept, keeps, type, op, length)
+  end function
+
+  subroutine take(it, x, role, a, type, op, length)
     class(attempt), intent(inout) :: it
     type(*), intent(in), target :: x(..)
-    integer(int32), intent(in) :: written
+    integer, intent(in) :: role
     type(array), intent(inout) :: a
     type(mpimgr_type), intent(in), optional :: type
     type(mpimgr_op), intent(in), optional :: op
@@ -93,15 +108,21 @@ contains
       return
     end if
     call measure(it, found, a, type, op)
+    if (role == kept) then
+      if (is_temporary(x)) found%contiguous = 0
+    end if
     if (found%contiguous /= 0 .or. a%count == 0) return
-    a%address = copy(x, a%bytes, written, it%copies)
+    if (role == kept) then
+      call it%fail(trim(a%name) // ' is not contiguous, but it is used after the call returns')
+      return
+    end if
+    a%address = copy(x, a%bytes, flag(role == output), it%copies)
     if (c_associated(a%address)) return
     call it%fail('there is no memory for a contiguous copy of ' // trim(a%name), MPIMGR_ERR_MEMORY)
     a = array()
   end subroutine
 
-  ! A scalar, or an array that C keeps after the call. It is class(*) because gfortran 12 would pass a section
-  ! such as particles%mass to type(*) as a temporary, which looks contiguous and is gone once the call returns.
+  ! A scalar, which may be a single string, or an array that is read where it lies.
   type(array) function borrows(it, x, name, type, op) result(a)
     class(attempt), intent(inout) :: it
     class(*), intent(in), target, optional :: x(..)

@@ -1,6 +1,7 @@
 ! Blocking collectives in which every rank has an equal share, and exact sums. c/collective.h and c/exact.h
 ! have the contracts.
 module mpimgr_f_collectives
+  use mpimgr_f_layouts, only: describe, layout
   use mpimgr_f_messages
   use mpimgr_f_queries
   use mpimgr_f_support
@@ -15,7 +16,7 @@ module mpimgr_f_collectives
     ! The root's `data` becomes the combination of all ranks' `from`, or else of their `data`.
     !wrap reduce(comm, data:recv, op, root=0, from:send?, type?) checks match_from(it, from, data)
     ! As reduce, with the result on every rank.
-    !wrap allreduce(comm, data:recv, op, from:send?, type?) checks match_from(it, from, data)
+    !wrap allreduce(comm, data:recv, op, from:send?, type?) unless reduced_scalar checks match_from(it, from, data)
     !wrap scan(comm, data:recv, op, from:send?, type?) checks match_from(it, from, data)
     !wrap exscan(comm, data:recv, op, from:send?, type?) checks match_from(it, from, data)
     !wrap reduce_scatter(comm, send, recv, op, type?) checks match_all(it, comm, recv, send, each=.false.)
@@ -35,6 +36,33 @@ module mpimgr_f_collectives
   end type
 
 contains
+
+  ! Makes the allreduce of one number, for which the general checks would cost several times as much as MPI.
+  logical function reduced_scalar(comm, data, op, from, type, stat, errmsg) result(done)
+    class(comm_collectives), intent(in) :: comm
+    type(*), intent(inout), target :: data(..)
+    type(mpimgr_op), intent(in) :: op
+    type(*), intent(in), target, optional :: from(..)
+    type(mpimgr_type), intent(in), optional :: type
+    class(*), intent(inout), optional :: stat, errmsg
+    type(layout) :: output, input
+    type(c_ptr) :: send
+    integer(int32) :: status
+    done = .false.
+    if (rank(data) /= 0 .or. present(type) .or. op%type%id /= 0) return
+    call describe(data, output)
+    if (output%type == 0 .or. output%element_bytes < 0) return
+    send = output%address
+    if (present(from)) then
+      if (rank(from) /= 0) return
+      call describe(from, input)
+      if (input%type /= output%type) return
+      send = input%address
+    end if
+    status = c_allreduce(comm%handle, send, output%address, 1_int64, output%type, op%id)
+    if (status /= MPIMGR_OK .or. present(stat) .or. present(errmsg)) call report(status, stat, errmsg)
+    done = .true.
+  end function
 
   ! A reduction's input is `from` if that is given, and otherwise its result.
   subroutine match_from(it, from, data)

@@ -43,10 +43,10 @@ contains
   ! Borrows three contiguous variables, which must last as long as the matrix. It has size(offsets) - 1 rows.
   type(mpimgr_csr) function mpimgr_csr_wrap(cols, offsets, columns, values, index_base, stat, errmsg) result(made)
     class(*), intent(in) :: cols
-    class(*), intent(in), target :: offsets(..), columns(..), values(..)
+    type(*), intent(in), target :: offsets(..), columns(..), values(..)
     class(*), intent(in), optional :: index_base
     class(*), intent(inout), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: o, c, v
     integer(int64) :: n
@@ -54,9 +54,9 @@ contains
     it = attempt('mpimgr_csr_wrap')
     index_base_c = it%small(index_base, 'index_base', 1)
     n = it%number(cols, 'cols')
-    o = it%borrows(offsets, 'offsets')
-    c = it%borrows(columns, 'columns')
-    v = it%borrows(values, 'values')
+    o = it%keeps(offsets, 'offsets')
+    c = it%keeps(columns, 'columns')
+    v = it%keeps(values, 'values')
     if (o%count == 0) call it%fail('offsets is empty, but needs one element more than there are rows')
     call it%expect(c, type=o%type)
     call it%expect(v, c%count)

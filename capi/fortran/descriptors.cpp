@@ -25,6 +25,17 @@ struct Layout {
   int32_t strings_are_right;  // Whether this compiler states the length and the kind of every string.
 };
 
+// As it has been since gfortran 8, up to its first dimension.
+struct GfortranDescriptor {
+  void* address;
+  ptrdiff_t offset;
+  size_t element_bytes;
+  int version;
+  signed char rank, type;
+  short attribute;
+  ptrdiff_t span, first_stride, first_lower_bound;
+};
+
 // A contiguous copy of a section, whose elements follow it in memory.
 struct alignas(std::max_align_t) Copy {
   Copy* next;
@@ -115,6 +126,17 @@ void mpimgr_fortran_describe(const CFI_cdesc_t* x, Layout* out) {
     out->elements *=
         dimension.extent < 0 && (dimension.extent != -1 || d < x->rank - 1) ? 0 : dimension.extent;
   }
+}
+
+// Whether the compiler has made x as a copy for the length of a call. This one function is not bind(c), so it
+// gets gfortran's own descriptor. For an assumed-rank argument that has lower bounds of 1, but those of such
+// a copy are 0. flang describes the caller's memory, and makes no copy.
+int32_t mpimgr_fortran_is_temporary_([[maybe_unused]] const GfortranDescriptor* x) {
+#ifdef CFI_type_kind_shift
+  return x->rank > 0 && x->first_lower_bound == 0 ? 1 : 0;
+#else
+  return 0;
+#endif
 }
 
 // Adds a copy of `bytes` bytes to the list and returns its elements, or NULL if memory ran out.

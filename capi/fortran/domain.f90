@@ -166,23 +166,23 @@ contains
   ! Starts that, and end_halo completes it. The arrays are contiguous variables, as for nonblocking calls.
   subroutine begin_halo(domain, u, v, w, p, type, stat, errmsg)
     class(mpimgr_domain), intent(in) :: domain
-    class(*), intent(inout), asynchronous, target :: u(..)
-    class(*), intent(inout), asynchronous, target, optional :: v(..), w(..), p(..)
+    type(*), intent(inout), asynchronous, target :: u(..)
+    type(*), intent(inout), asynchronous, target, optional :: v(..), w(..), p(..)
     type(mpimgr_type), intent(in), optional :: type
     class(*), intent(inout), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: a
     type(field_list) :: fields
     it = attempt('mpimgr_domain_begin_halo')
     associate (padded => domain%padded(:domain%dimensions))
-      a = it%borrows(u, 'u', type)
+      a = it%keeps(u, 'u', type)
       call fields%start(it, u, a, padded)
-      a = it%borrows(v, 'v', type)
+      a = it%keeps(v, 'v', type)
       if (present(v)) call fields%add(it, v, a, padded)
-      a = it%borrows(w, 'w', type)
+      a = it%keeps(w, 'w', type)
       if (present(w)) call fields%add(it, w, a, padded)
-      a = it%borrows(p, 'p', type)
+      a = it%keeps(p, 'p', type)
       if (present(p)) call fields%add(it, p, a, padded)
     end associate
     call begin(it, domain, fields)
@@ -211,16 +211,16 @@ contains
   ! Starts that, and end_halo completes it.
   subroutine begin_reduce(domain, u, op, type, stat, errmsg)
     class(mpimgr_domain), intent(in) :: domain
-    class(*), intent(inout), asynchronous, target :: u(..)
+    type(*), intent(inout), asynchronous, target :: u(..)
     type(mpimgr_op), intent(in) :: op
     type(mpimgr_type), intent(in), optional :: type
     class(*), intent(inout), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    class(*), intent(inout), optional :: errmsg
     type(attempt) :: it
     type(array) :: a
     type(field_list) :: fields
     it = attempt('mpimgr_domain_begin_reduce')
-    a = it%borrows(u, 'u', type, op)
+    a = it%keeps(u, 'u', type, op)
     call fields%start(it, u, a, domain%padded(:domain%dimensions))
     call begin(it, domain, fields, op)
     call it%finish(stat, errmsg)

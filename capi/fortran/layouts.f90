@@ -7,7 +7,7 @@ module mpimgr_f_layouts
   use mpimgr_f_ids
   implicit none
   private
-  public :: copy, describe, layout, opaque_type, polymorphic_layout, release
+  public :: copy, describe, is_temporary, layout, opaque_type, polymorphic_layout, release
 
   integer, parameter :: wide_kind = max(selected_char_kind('ISO_10646'), kind(' '))
 
@@ -23,6 +23,10 @@ module mpimgr_f_layouts
       type(*), intent(in), target :: x(..)
       type(layout), intent(out) :: found
     end subroutine
+    integer(c_int32_t) function mpimgr_fortran_is_temporary(x)
+      import
+      type(*), intent(in), target :: x(..)
+    end function
     type(c_ptr) function copy(x, bytes, written, copies) bind(c, name='mpimgr_fortran_copy')
       import
       type(*), intent(in), target :: x(..)
@@ -43,6 +47,11 @@ module mpimgr_f_layouts
   end interface
 
 contains
+
+  logical function is_temporary(x)
+    type(*), intent(in), target :: x(..)
+    is_temporary = mpimgr_fortran_is_temporary(x) /= 0
+  end function
 
   ! element_bytes is negative if it cannot be found.
   type(layout) function polymorphic_layout(x) result(found)

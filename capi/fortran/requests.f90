@@ -21,16 +21,20 @@ module mpimgr_f_requests
 
   type, public, extends(comm_varying) :: comm_requests
   contains
-    !wrap isend(comm, data, destination, tag=0, type?) result(out)
-    !wrap irecv(comm, data, source=MPIMGR_ANY_SOURCE, tag=MPIMGR_ANY_TAG, type?) result(out)
+    !wrap isend(comm, data, destination, tag=0, type?) result(out) with strings
+    !wrap irecv(comm, data, source=MPIMGR_ANY_SOURCE, tag=MPIMGR_ANY_TAG, type?) result(out) with strings
     !wrap ibarrier(comm) result(out)
-    !wrap ibcast(comm, data, root=0, type?) result(out)
+    !wrap ibcast(comm, data, root=0, type?) result(out) with strings
     !wrap ireduce(comm, data:recv, op, root=0, from:send?, type?) result(out) checks match_from(it, from, data)
     !wrap iallreduce(comm, data:recv, op, from:send?, type?) result(out) checks match_from(it, from, data)
-    !wrap igather(comm, send?, recv?, root=0, type?) result(out) checks match_rooted(it, comm, send, recv, root)
-    !wrap iscatter(comm, send?, recv?, root=0, type?) result(out) checks match_rooted(it, comm, recv, send, root)
-    !wrap iallgather(comm, send?, recv, type?) result(out) checks match_all(it, comm, send, recv, each=.false.)
-    !wrap ialltoall(comm, send?, recv, type?) result(out) checks match_all(it, comm, send, recv, each=.true.)
+    !wrap igather(comm, send?, recv?, root=0, type?) result(out) &
+    !     checks match_rooted(it, comm, send, recv, root) with strings
+    !wrap iscatter(comm, send?, recv?, root=0, type?) result(out) &
+    !     checks match_rooted(it, comm, recv, send, root) with strings
+    !wrap iallgather(comm, send?, recv, type?) result(out) &
+    !     checks match_all(it, comm, send, recv, each=.false.) with strings
+    !wrap ialltoall(comm, send?, recv, type?) result(out) &
+    !     checks match_all(it, comm, send, recv, each=.true.) with strings
   end type
 
 contains

@@ -4,24 +4,29 @@
 ! version 12 also appends the true length of each string to the call, as if the argument were character(*). The lengths
 ! therefore land in those of two spare character arguments, which the caller leaves out. A generic cannot tell strings
 ! apart instead, since type(*), dimension(..) matches every argument. flang describes a string rightly, and a
-! compiler that does neither leaves the spare lengths zero.
+! compiler that does neither has its single strings refused.
 module mpimgr_f_strings
   use, intrinsic :: iso_c_binding, only: c_null_ptr
-  use, intrinsic :: iso_fortran_env, only: int64
+  use, intrinsic :: iso_fortran_env, only: compiler_version, int64
   use mpimgr_f_builtins
   use mpimgr_f_layouts
   implicit none
   private
-  public :: could_be_wide, string_lengths
+  public :: appends_lengths, could_be_wide, find_string_lengths
+
+  ! The standard forbids asking for the length of an absent argument. It is done only under the compilers that need it,
+  ! whose code for it is known.
+  logical, parameter :: appends_lengths = any([index(compiler_version(), 'GCC version 12.'), &
+                                               index(compiler_version(), 'GCC version 13.')] == 1)
 
 contains
 
   ! Those of a call's two arrays. -1 stands for what is not a single string, and for
-  ! one whose length this compiler does not pass.
-  function string_lengths(send, recv, spare) result(lengths)
+  ! one whose length this compiler does not pass. As a function, it would crash under gfortran 16 if an array is absent.
+  subroutine find_string_lengths(lengths, spare, send, recv)
     type(*), intent(in), target, optional :: send(..), recv(..)
     integer(int64), intent(in) :: spare(2)
-    integer(int64) :: lengths(2)
+    integer(int64), intent(out) :: lengths(2)
     type(layout) :: sent, received
     logical :: single(2)
     sent = layout_of(send)
@@ -39,10 +44,10 @@ contains
     else if (sent%type == 0) then
       if (single(2)) lengths(2) = spare(1)
     end if
-  end function
+  end subroutine
 
   ! gfortran leaves the kind out too, and a wide character has four bytes. So a wide string of 2 characters looks like
-  ! a substring of 2 in a plain string of 8. `length` is that from string_lengths.
+  ! a substring of 2 in a plain string of 8. `length` is that from find_string_lengths.
   pure logical function could_be_wide(found, length)
     type(layout), intent(in) :: found
     integer(int64), intent(in) :: length

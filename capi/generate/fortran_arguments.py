@@ -164,8 +164,8 @@ class Conversions:
         intent, action = ("in", "reads") if variable.const else ("inout", "writes")
         if "kept" in variable.marks:
             # intent(inout) makes the compiler refuse an expression, whose value would be gone too soon.
-            self.declare(argument, "class(*), asynchronous, target", "inout", "(..)")
-            action = "borrows"
+            self.declare(argument, "type(*), asynchronous, target", "inout", "(..)")
+            action = "keeps"
         elif self.rank == 0:
             self.declare(argument, "class(*), target", intent)
             action = "borrows"

@@ -7,7 +7,7 @@ from c_api import Function, Header, Variable, short
 from fortran_arguments import Argument, Array, Conversions, Unsupported
 
 LINE = re.compile(r"(?P<name>\w+)\((?P<arguments>.*?)\)(?: result\((?P<result>[\w.]+)\))?(?: calls (?P<calls>\w+))?"
-                  r"(?: checks (?P<checks>\w+\(.*\)))?(?: fails through (?P<fails_through>\w+))?"
+                  r"(?: unless (?P<unless>\w+))?(?: checks (?P<checks>\w+\(.*\)))?(?: fails through (?P<fails_through>\w+))?"
                   r"(?P<by_rank> by rank)?(?P<with_strings> with strings)?")
 SPARES = ["spare_1", "spare_2"]
 # The options whose C names are those of ordinary arguments.
@@ -37,7 +37,7 @@ class Wrapper(Conversions):
             self.specific += f"_{rank}"
         self.result = line["result"]
         self.dummies = [argument.name for argument in listed] + ["stat", "errmsg"]
-        self.fails_through = line["fails_through"]
+        self.fails_through, self.unless = line["fails_through"], line["unless"]
         if line["with_strings"]:
             self._find_string_lengths()
         self._take_inputs()
@@ -48,10 +48,13 @@ class Wrapper(Conversions):
         """strings.f90 has the method."""
         self.dummies += SPARES
         self.declarations.append(f"character(*), intent(in), optional :: {', '.join(SPARES)}")
-        lengths = self.local("integer(int64)", "lengths", "(2)")
+        lengths, appended = (self.local("integer(int64)", name, "(2)") for name in ("lengths", "appended"))
         spare = ", ".join(f"len({name}, int64)" for name in SPARES)
-        self.before.append(f"{lengths} = string_lengths(send, recv, [{spare}])")
-        self.string_lengths = {"send": f"{lengths}(1)", "recv": f"{lengths}(2)"}
+        arrays = ["data"] if "data" in self.dummies else ["send", "recv"]
+        given = ", ".join(f"{place}={name}" for place, name in zip(["send", "recv"], arrays))
+        self.before += [f"{appended} = 0", f"if (appends_lengths) {appended} = [{spare}]",
+                        f"call find_string_lengths({lengths}, {appended}, {given})"]
+        self.string_lengths = {name: f"{lengths}({place})" for place, name in enumerate(arrays, 1)}
 
     def _take_inputs(self) -> None:
         options = {OPTION_NAMES.get((struct.name, member.name), member.name): (parameter, member)
@@ -216,10 +219,15 @@ class Wrapper(Conversions):
                     "call it%finish(stat, errmsg)"]
         else:
             body = [*self.before, f"call report({self._call()}, stat, errmsg)", *self.after]
+        body = [*self.locals, *body]
+        if self.unless:
+            # The block keeps the locals from being initialised in vain.
+            body = [f"if ({self.unless}({', '.join(self.dummies)})) return", "block", *("  " + line for line in body),
+                    "end block"]
         # outcomes.f90 has the reason why errmsg is class(*) beside a type(*).
         any_type = self.rank is not None or any(line.startswith("type(*)") for line in self.declarations)
         kind, ending = ("function", " result(outcome)") if self.result else ("subroutine", "")
         inside = [*self.declarations, "class(*), intent(inout), optional :: stat",
-                  f"{'class' if any_type else 'character'}(*), intent(inout), optional :: errmsg", *self.locals, *body]
+                  f"{'class' if any_type else 'character'}(*), intent(inout), optional :: errmsg", *body]
         return [f"{kind} {self.specific}({', '.join(self.dummies)}){ending}", *("  " + line for line in inside),
                 f"end {kind}"]

@@ -86,7 +86,9 @@ contains
       type(particle) :: first
       integer :: count
     end type
-    type(cell), asynchronous :: cells(2)
+    type(cell), asynchronous, target :: cells(2)
+    integer, asynchronous :: from_zero(0:2)
+    type(particle), pointer :: firsts(:)
     integer, pointer :: ids(:)
     type(mpimgr_request) :: request
     ids => p%id
@@ -94,20 +96,36 @@ contains
     call refused('mpimgr_isend: data is not contiguous')
     request = world%irecv(p(::2), left, stat=stat, errmsg=message)
     call refused('data is not contiguous')
-    ! Later versions make a temporary of an array's component, which looks like any other array.
-    if (index(compiler_version(), 'GCC version 12.') == 1) then
-      request = world%irecv(p%id, left, stat=stat, errmsg=message)
+    request = world%irecv(p%id, left, stat=stat, errmsg=message)
+    call refused('data is not contiguous')
+    request = world%irecv(cells%first, left, stat=stat, errmsg=message)
+    call refused('data is not contiguous')
+    request = world%irecv(ids, left, stat=stat, errmsg=message)
+    call refused('data is not contiguous')
+    firsts => cells%first
+    request = world%isend(firsts, right, stat=stat, errmsg=message)
+    call refused('data is not contiguous')
+    call refuse_a_pointer(firsts)
+    associate (named => cells%first)
+      request = world%isend(named, right, stat=stat, errmsg=message)
       call refused('data is not contiguous')
-      request = world%irecv(cells%first, left, stat=stat, errmsg=message)
-      call refused('data is not contiguous')
-      request = world%irecv(cells(2:2)%count, left, stat=stat, errmsg=message)
-      call refused('data is not contiguous')
-      request = world%irecv(ids, left, stat=stat, errmsg=message)
-      call refused('data is not contiguous')
-    end if
+    end associate
+    ! Bounds that start at 0 mark gfortran's temporaries, but not a variable.
+    from_zero = me
+    request = world%iallreduce(from_zero, MPIMGR_MAX)
+    call request%wait()
+    call check(all(from_zero == last), 'an array that is counted from 0')
     request = world%iallreduce(a(6:1:-1, 1), MPIMGR_SUM, stat=stat, errmsg=message)
     call refused('data is not contiguous')
     call check(request%is_null(), 'a refused call gives a null request')
+  end subroutine
+
+  ! Here the compiler cannot see what the pointer is aimed at.
+  subroutine refuse_a_pointer(strided)
+    type(particle), pointer, intent(in) :: strided(:)
+    type(mpimgr_request) :: request
+    request = world%isend(strided, right, stat=stat, errmsg=message)
+    call refused('data is not contiguous')
   end subroutine
 
   subroutine nonblocking_collectives_match_blocking_ones()
