@@ -7,7 +7,7 @@
 namespace mpimgr::core {
 namespace {
 
-// What only the root needs: each rank's count, and for owners that are not contiguous, room for the whole
+// What only the root needs: each rank's bytes, and for owners that are not contiguous, room for the whole
 // vector in order of position.
 struct Staging {
   Buffer<int64_t> counts;
@@ -21,15 +21,16 @@ struct Staging {
 
 Staging prepare(Comm& comm, const Partition& owners, int64_t size, const void* whole, const void* local,
                 int32_t root) {
-  check_root(comm, root);
   Staging staging;
   Buffer<int64_t> mine;
-  together(comm, [&] {
+  const Agreed agreed{"root", root};
+  together(comm, {&agreed, 1}, [&] {
+    comm.require_rank(root, "root");
     if (owners.distributed()) mine = owners.indices(comm.rank());
     require(local != nullptr || owners.size(comm.rank()) == 0, "local is NULL on rank ", comm.rank());
     if (comm.rank() != root) return;
     require(whole != nullptr || owners.size() == 0, "whole is NULL on the root");
-    for (int32_t rank = 0; rank < comm.size(); ++rank) staging.counts.push_back(owners.size(rank));
+    for (int32_t rank = 0; rank < comm.size(); ++rank) staging.counts.push_back(owners.size(rank) * size);
     if (!owners.contiguous()) staging.by_position.resize(owners.size() * size);
   });
   if (owners.distributed()) staging.globals = gatherv(comm, mine.data(), mine.size(), root).values;
@@ -48,15 +49,16 @@ void scatter_vector(Comm& comm, const Partition& owners, int64_t size, const voi
     }
     whole = staged;
   }
-  scatterv(comm, whole, {staging.counts.data()}, local, owners.size(comm.rank()), OpaqueType(size), root);
+  scatterv(comm, whole, {staging.counts.data()}, local, owners.size(comm.rank()) * size,
+           *builtin_types[MPIMGR_BYTE], root);
 }
 
 void gather_vector(Comm& comm, const Partition& owners, int64_t size, const void* local, void* whole,
                    int32_t root) {
   Staging staging = prepare(comm, owners, size, whole, local, root);
   std::byte* staged = staging.by_position.data();
-  gatherv(comm, local, owners.size(comm.rank()), staged != nullptr ? staged : whole, {staging.counts.data()},
-          OpaqueType(size), root);
+  gatherv(comm, local, owners.size(comm.rank()) * size, staged != nullptr ? staged : whole,
+          {staging.counts.data()}, *builtin_types[MPIMGR_BYTE], root);
   if (staged == nullptr) return;
   for (int64_t position = 0; position < owners.size(); ++position) {
     const int64_t global = staging.global_at(owners, position);

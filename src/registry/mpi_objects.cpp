@@ -57,7 +57,7 @@ MPI_Datatype adopt(Use use, OwnedDatatype& datatype) {
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI_User_function's signature.
-void call_back(void* in, void* inout, int* count, MPI_Datatype* datatype) noexcept {
+void apply_for_mpi(void* in, void* inout, int* count, MPI_Datatype* datatype) noexcept {
   std::unique_lock lock(objects().mutex);
   const auto entry = objects().live.find(*datatype);
   if (entry == objects().live.end()) return;  // A request that was abandoned at the last mpimgr_finalize.
@@ -70,7 +70,7 @@ MPI_Op callback_op(bool commutative) {
   std::atomic<MPI_Op>& shared = objects().callbacks[commutative ? 1 : 0];
   if (shared.load() == MPI_OP_NULL) {
     MPI_Op made = MPI_OP_NULL, none = MPI_OP_NULL;
-    check_mpi(MPI_Op_create(call_back, commutative ? 1 : 0, &made));
+    check_mpi(MPI_Op_create(apply_for_mpi, commutative ? 1 : 0, &made));
     if (!shared.compare_exchange_strong(none, made)) MPI_Op_free(&made);
   }
   return shared.load();

@@ -4,6 +4,13 @@
 
 #include "fixture.hpp"
 
+TEST_F(Cpp, ALambdaSeesWhatItCapturesInEachCall) {
+  for (const int step : {1, 10}) {
+    const auto add_with_step = [step](int a, int b) { return a + b + step; };
+    EXPECT_EQ(world.allreduce(0, add_with_step), step * (world.size() - 1));
+  }
+}
+
 TEST_F(Cpp, ReductionsReturnFillAndWorkInPlace) {
   Ints values{rank, 1}, out;
   EXPECT_EQ(world.allreduce(values, mpimgr::sum), Ints({triangle, size}));

@@ -19,6 +19,10 @@ def test_a_plain_exit_ends_a_job_that_mpi4py_started():
     assert result.returncode != 0 and "has exited" in result.stderr
 
 
+def test_an_exit_status_is_the_jobs():
+    python("with_mpi4py.py", "status", status=3)
+
+
 @pytest.mark.parametrize("way", ["fail", "exit"])
 def test_one_ranks_failure_ends_a_job_that_mpi4py_started(way):
     result = python("with_mpi4py.py", way, status=None)

@@ -25,6 +25,8 @@ if sys.argv[1:] == ["fail"] and rank == 1:
     raise KeyError("lost")
 if sys.argv[1:] == ["exit"] and rank == 1:
     sys.exit("KeyError: 'lost'")
+if sys.argv[1:] == ["status"] and rank == 1:
+    sys.exit(3)
 if sys.argv[1:] == ["leave"]:
     if rank == 2:
         sys.exit(0)

@@ -79,8 +79,12 @@ class CommBase {
 
   // Something with id(), that lasts for the expression.
   template <class E, class O>
-  decltype(auto) op_for(const char* call, const O& op, bool blocking = true) const {
-    return locally(call, [&]() -> decltype(auto) { return detail::as_op<E>(op, call); }, blocking);
+  decltype(auto) op_for(const char* call, const O& op) const {
+    return locally(call, [&]() -> decltype(auto) { return detail::as_blocking_op<E>(op, call); });
+  }
+  template <class E, class O>
+  decltype(auto) op_for_request(const char* call, const O& op) const {
+    return locally(call, [&]() -> decltype(auto) { return detail::as_op<E>(op, call); }, false);
   }
 
   // detail::filled() for a set-up call.

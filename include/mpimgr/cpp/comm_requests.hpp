@@ -96,7 +96,8 @@ class CommRequests : public CommCollectives {
   [[nodiscard]] Request iallreduce(T&& data, Out&& out, const O& op) const {
     using E = detail::Operand<Out, O>;
     const Transfer t = locally("iallreduce", [&] { return like<E>("iallreduce", data, out); }, false);
-    return start(mpimgr_iallreduce, t.send, t.recv, t.count, t.type, op_for<E>("iallreduce", op, false).id());
+    return start(mpimgr_iallreduce, t.send, t.recv, t.count, t.type,
+                 op_for_request<E>("iallreduce", op).id());
   }
   template <Data T, class O>
   [[nodiscard]] auto iallreduce(T&& data, const O& op) const {
@@ -111,7 +112,8 @@ class CommRequests : public CommCollectives {
     using E = detail::Operand<Out, O>;
     const Transfer t =
         locally("ireduce", [&] { return like<E>("ireduce", data, out, rank() == root); }, false);
-    return start(mpimgr_ireduce, t.send, t.recv, t.count, t.type, op_for<E>("ireduce", op, false).id(), root);
+    return start(mpimgr_ireduce, t.send, t.recv, t.count, t.type, op_for_request<E>("ireduce", op).id(),
+                 root);
   }
   template <Data T, class O>
   [[nodiscard]] auto ireduce(T&& data, const O& op, int root) const {

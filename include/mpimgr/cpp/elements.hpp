@@ -97,6 +97,25 @@ decltype(auto) as_op(const O& op, const char* call = "mpimgr_op_find") {
   }
 }
 
+// The same for a call that is over when it returns. Registering an op costs as much as a small reduction, so
+// each thread keeps one for each type of lambda, and gives it a copy of the latest.
+template <class E, class O>
+decltype(auto) as_blocking_op(const O& op, const char* call) {
+  if constexpr (std::is_class_v<O> && std::is_trivially_copy_constructible_v<O> &&
+                std::is_trivially_destructible_v<O> && std::is_invocable_v<O&, const E&, const E&>) {
+    struct Kept {
+      std::optional<O> latest;
+      Op<E> op{[this](const E& lower, const E& higher) -> E { return (*latest)(lower, higher); },
+               {.identity = standard_identity<E, O>()}};
+    };
+    thread_local Kept kept;
+    kept.latest.emplace(op);
+    return OpId(kept.op.id());
+  } else {
+    return as_op<E>(op, call);
+  }
+}
+
 // One E, or a range of them, as a span.
 template <class E, class T>
 auto elements(T& data) {

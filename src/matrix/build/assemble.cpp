@@ -41,6 +41,22 @@ void write_sums(const ValueRoutes& routes, const void* given, Csr& csr) {
   });
 }
 
+// Collective. Whether every rank gives only its own rows, and few triplets for each. Sorting copies of those
+// is faster than planning routes, which save memory and time where many are summed.
+bool are_few_and_local(Comm& comm, const Layout& layout, const Triplets& triplets) {
+  constexpr int64_t few_a_row = 16;
+  const int64_t first = layout.rows.start(comm.rank()), rows = layout.rows.size(comm.rank());
+  bool holds = layout.rows.contiguous() && layout.grid_cols == 1 && triplets.count / few_a_row <= rows;
+  if (holds && comm.size() > 1 && triplets.count > 0) {
+    with_index_type(triplets.format.index_type, [&]<class I>(I) {
+      const auto [least, most] =
+          std::ranges::minmax(std::span(static_cast<const I*>(triplets.rows), triplets.count));
+      holds = least - triplets.format.base >= first && most - triplets.format.base < first + rows;
+    });
+  }
+  return largest(comm, holds ? 0 : 1) == 0;
+}
+
 // If the triplets are a view of `list`, each of its arrays is freed as soon as it has served.
 std::shared_ptr<StoredMatrix> assemble_checked(Comm& comm, int64_t rows, int64_t cols,
                                                const Triplets& triplets, const MatrixOptions& options,
@@ -59,11 +75,22 @@ std::shared_ptr<StoredMatrix> assemble_checked(Comm& comm, int64_t rows, int64_t
 
   const GivenIndices given(triplets);
   Csr local;
-  ValueRoutes routes = plan_routes(comm, layout, given, options.summation(), &local);
-  if (list != nullptr) list->drop_indices();
-  routes.deliver(triplets.values);
-  together(comm, [&] { write_sums(routes, triplets.values, local); });
-  if (list != nullptr) list->drop_values();
+  ValueRoutes routes;
+  if (!options.refillable && list == nullptr && are_few_and_local(comm, layout, triplets)) {
+    together(comm, [&] {
+      const int64_t held = layout.rows.size(comm.rank());
+      const CsrFormat format{narrowest_index(cols, std::max(held, triplets.count)),
+                             triplets.format.value_type, 0};
+      local = from_triplets(held, cols, {&triplets, 1}, format, options.summation(),
+                            layout.rows.start(comm.rank()));
+    });
+  } else {
+    routes = plan_routes(comm, layout, given, options.summation(), &local);
+    if (list != nullptr) list->drop_indices();
+    routes.deliver(triplets.values);
+    together(comm, [&] { write_sums(routes, triplets.values, local); });
+    if (list != nullptr) list->drop_values();
+  }
   if (!options.refillable || plans_again) routes = {};
 
   auto matrix = moves_on ? make_matrix(comm, {layout.rows, std::move(local)}, options)
