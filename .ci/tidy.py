@@ -90,8 +90,9 @@ def passes(unit: list[Path], flags: list[str], folder: Path) -> bool:
     included = [f"-include{file.resolve()}" for file in others]
     if "scotch" in first.parts:
         included.append(f"-include{folder / 'scotch.hpp'}")
-    return subprocess.run(["clang-tidy-22", "--quiet", first, "--", *language, *flags_for(precompiled_name(first), flags),
-                           *included, "-fno-caret-diagnostics"]).returncode == 0
+    flags = flags_for(precompiled_name(first), flags)
+    return subprocess.run(["clang-tidy-22", "--quiet", first, "--", *language, *flags, *included,
+                           "-fno-caret-diagnostics"]).returncode == 0
 
 
 def main(build: str, *names: str) -> int:

@@ -7,8 +7,8 @@ from c_api import Function, Header, Variable, short
 from fortran_arguments import Argument, Array, Conversions, Unsupported
 
 LINE = re.compile(r"(?P<name>\w+)\((?P<arguments>.*?)\)(?: result\((?P<result>[\w.]+)\))?(?: calls (?P<calls>\w+))?"
-                  r"(?: unless (?P<unless>\w+))?(?: checks (?P<checks>\w+\(.*\)))?(?: fails through (?P<fails_through>\w+))?"
-                  r"(?P<by_rank> by rank)?(?P<with_strings> with strings)?")
+                  r"(?: unless (?P<unless>\w+))?(?: checks (?P<checks>\w+\(.*\)))?"
+                  r"(?: fails through (?P<fails_through>\w+))?(?P<by_rank> by rank)?(?P<with_strings> with strings)?")
 SPARES = ["spare_1", "spare_2"]
 # The options whose C names are those of ordinary arguments.
 OPTION_NAMES = {("mpimgr_matrix_options", "rows"): "row_owners", ("mpimgr_matrix_options", "cols"): "col_owners"}

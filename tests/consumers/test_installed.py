@@ -1,6 +1,7 @@
 """Programs built outside the checkout against one install of this build, moved to another prefix."""
 import json
 import shutil
+import sys
 
 import pytest
 from harness import BUILD, SOURCE, launcher, run
@@ -64,7 +65,8 @@ def test_the_installed_python_package_finds_its_library(prefix):
     solve_in_python({"PYTHONPATH": str(marker.parents[1])})
 
 
-def test_pip_installs_the_python_package(prefix, tmp_path):
-    shutil.copytree(SOURCE / "capi/python", tmp_path / "source")
-    pip_install(tmp_path / "source", tmp_path / "site")
+def test_pip_installs_the_python_package_from_its_source_distribution(prefix, tmp_path):
+    source = shutil.copytree(SOURCE / "capi/python", tmp_path / "source")
+    run(sys.executable, "-c", "from setuptools import build_meta; build_meta.build_sdist('..')", cwd=source)
+    pip_install(next(tmp_path.glob("mpimgr-*.tar.gz")), tmp_path / "site")
     solve_in_python({"PYTHONPATH": str(tmp_path / "site"), "LD_LIBRARY_PATH": str(prefix / OPTIONS["libdir"])})

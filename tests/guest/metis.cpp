@@ -37,7 +37,9 @@ bool called_from_metis(void* address) {
 extern "C" void* __libc_malloc(size_t bytes);
 
 extern "C" void* malloc(size_t bytes) {
-  if (countdown >= 0 && called_from_metis(__builtin_return_address(0)) && countdown-- == 0) {
+  const bool counts = countdown >= 0 && called_from_metis(__builtin_return_address(0));
+  if (counts) --countdown;
+  if (counts && countdown < 0) {
     if (event == Event::signal) {
       kill(getpid(), SIGTERM);
     } else {

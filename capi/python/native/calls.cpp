@@ -13,8 +13,8 @@ PyObject* functions_by_name = nullptr;  // Their places in `functions`.
 PyObject* error_maker = nullptr;
 const char* (*library_error)() = nullptr;
 
-const Function& present(const Function& function) {
-  if (function.symbol != nullptr) return function;
+void require_present(const Function& function) {
+  if (function.symbol != nullptr) return;
   raise_error(
       status_unsupported,
       PyUnicode_FromFormat("libmpimgr is older than this package, and has no mpimgr_%s", function.name));
@@ -23,7 +23,8 @@ const Function& present(const Function& function) {
 // The values for one call.
 class Packed {
  public:
-  Packed(const Function& function, Arguments arguments) : function_(present(function)) {
+  Packed(const Function& function, Arguments arguments) : function_(function) {
+    require_present(function);
     if (arguments.count > 0 && Py_TYPE(arguments[0]) == handle_type)
       activity_ = as_handle(arguments[0]).activity;
     for (Py_ssize_t k = 0; k < arguments.count; ++k) add(arguments[k]);
