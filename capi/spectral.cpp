@@ -35,21 +35,29 @@ mpimgr_status mpimgr_matrix_eigenpairs(mpimgr_matrix* matrix, int64_t count,
     Operator& a = object(matrix, "matrix");
     const Call call =
         matrix_call(a, "matrix_eigenpairs", [&](Arguments& arguments) { arguments.add("count", count); });
-    mpimgr_eigen_options chosen{};
-    std::array<Agreed, 5> agreed{};
+    EigenRequest request;
+    std::array<Agreed, 8> agreed{};
     together(a.comm(), agreed, [&] {
       require(values != nullptr || count == 0, "values is NULL");
       if (convergence != nullptr) struct_size(*convergence, "convergence");
-      chosen = read_options(options);
+      const mpimgr_eigen_options chosen = read_options(options);
+      request = {count, chosen.highest != 0, chosen.tolerance, chosen.max_iterations, chosen.work_vectors};
+      if (chosen.mass != nullptr) request.mass = &object(chosen.mass, "options->mass");
+      require(request.mass == nullptr || &request.mass->comm() == &a.comm(),
+              "options->mass belongs to another communicator than the matrix");
+      if (chosen.near != nullptr) request.near = *chosen.near;
+      request.start = chosen.start;
       agreed = {{{"count", count},
-                 {"options->highest", chosen.highest != 0 ? 1 : 0},
-                 agreed_real("options->tolerance", chosen.tolerance),
-                 {"options->max_iterations", chosen.max_iterations},
-                 {"options->work_vectors", chosen.work_vectors}}};
+                 {"options->highest", request.highest ? 1 : 0},
+                 agreed_real("options->tolerance", request.tolerance),
+                 {"options->max_iterations", request.max_iterations},
+                 {"options->work_vectors", request.work_vectors},
+                 {"the number of options->mass", request.mass != nullptr ? request.mass->serial() : 0},
+                 {"whether options->near is set", request.near ? 1 : 0},
+                 agreed_real("options->near", request.near.value_or(0))}};
     });
+    request.has_start = largest(a.comm(), request.start != nullptr ? 1 : 0) != 0;
     report_convergence(convergence, [&](mpimgr_convergence& outcome) {
-      const EigenRequest request{count, chosen.highest != 0, chosen.tolerance, chosen.max_iterations,
-                                 chosen.work_vectors};
       find_eigenpairs(a, request, values, vectors, outcome);
     });
   });

@@ -208,9 +208,15 @@ class Conversions:
             topic = short(member.base).replace("_function", "")
             self.declarations.append(f"procedure({member.base}), optional :: {name}")
             self.before.append(f"call relay_{topic}({name}, {place}, {place}_context)")
+        elif member.base == "double" and member.stars == 1 and member.length is None:
+            # A number for which zero cannot stand for "none".
+            self.declare(argument, f"{NUMBERS['double']}, target")
+            self.before.append(f"if (present({name})) {place} = c_loc({name})")
         elif member.is_text or (member.is_array and member.base in NUMBERS):
             self.take(argument, member)
             self.before.append(f"if (allocated({name}_c)) {place} = c_loc({name}_c)")
+        elif self.is_untyped(member) and member.length:
+            self.before.append(f"{place} = {self._take_untyped(argument, member)}")
         elif self.is_handle(member) or (member.stars == 0 and member.base in [*NUMBERS, *IDS]):
             self.before.append(f"{place} = {self._take_scalar(argument, member)}")
         else:

@@ -101,7 +101,8 @@ struct SolveArguments : MatrixArguments {
 void solve(const Job& job, const SolveArguments& arguments);
 
 struct EigenArguments : MatrixArguments {
-  std::string output;
+  std::string output, mass;
+  std::optional<double> near;
   int64_t count = 1, max_iterations = 0, work_vectors = 0;
   double tolerance = 1e-8;
   bool highest = false;

@@ -12,10 +12,18 @@ struct EigenOutcome {
   double seconds = 0;
 };
 
+std::string inverse_used(const mpimgr_convergence& convergence) {
+  if (convergence.method == MPIMGR_METHOD_DIRECT) return "factors";
+  if (convergence.method == MPIMGR_METHOD_MINRES) return "minres";
+  return preconditioner_names[convergence.preconditioner == 0 ? MPIMGR_PRECONDITIONER_NONE
+                                                              : convergence.preconditioner];
+}
+
 void report(const EigenArguments& arguments, const LoadedMatrix& a, const EigenOutcome& outcome) {
   if (arguments.json) {
     Object json = a.json();
     json.insert(json.end(), {{"highest", arguments.highest},
+                             {"preconditioner", inverse_used(outcome.convergence)},
                              {"reproducible", arguments.reproducible},
                              {"tolerance", arguments.tolerance},
                              {"converged", outcome.failure.empty()},
@@ -25,13 +33,22 @@ void report(const EigenArguments& arguments, const LoadedMatrix& a, const EigenO
                              {"read_seconds", a.read_seconds},
                              {"setup_seconds", a.set_up_seconds},
                              {"eigen_seconds", outcome.seconds}});
+    if (!arguments.mass.empty()) json.emplace_back("mass", arguments.mass);
+    if (arguments.near) json.emplace_back("near", *arguments.near);
     return print_json(json);
   }
   a.print();
-  print_row("result", (outcome.failure.empty() ? "converged in " : "did not converge in ") +
-                          std::to_string(outcome.convergence.multiplies) + " multiplies");
+  if (!arguments.mass.empty()) print_row("mass", arguments.mass);
+  print_row(
+      "result",
+      (outcome.failure.empty() ? "converged in " : "did not converge in ") +
+          std::to_string(outcome.convergence.multiplies) + " multiplies" +
+          (inverse_used(outcome.convergence) == "none" ? "" : ", with " + inverse_used(outcome.convergence)));
   for (size_t k = 0; k < outcome.values.size(); ++k) {
-    const std::string label = (arguments.highest ? "highest " : "lowest ") + std::to_string(k + 1);
+    const std::string label = (arguments.near      ? "value "
+                               : arguments.highest ? "highest "
+                                                   : "lowest ") +
+                              std::to_string(k + 1);
     print_row(label.c_str(), with_digits(outcome.values[k], 12));
   }
   print_row("residual", with_digits(outcome.convergence.residual) + " (true and relative; the tolerance is " +
@@ -46,7 +63,8 @@ void report(const EigenArguments& arguments, const LoadedMatrix& a, const EigenO
 }  // namespace
 
 void eigen(const Job& job, const EigenArguments& arguments) {
-  const LoadedMatrix a(job, arguments);
+  LoadedMatrix a(job, arguments, arguments.mass);
+  const auto mass = arguments.mass.empty() ? nullptr : a.load_alike(arguments.mass);
   EigenOutcome outcome;
   job.together([&] {
     if (arguments.count > a.info().rows) {
@@ -58,8 +76,14 @@ void eigen(const Job& job, const EigenArguments& arguments) {
   const bool writes = !arguments.output.empty();
   std::vector<double> vectors = a.vector(MPIMGR_ROWS, 0, writes ? arguments.count : 0);
 
-  const mpimgr_eigen_options options{sizeof(mpimgr_eigen_options), arguments.highest ? 1 : 0,
-                                     arguments.tolerance, arguments.max_iterations, arguments.work_vectors};
+  const mpimgr_eigen_options options{sizeof(mpimgr_eigen_options),
+                                     arguments.highest ? 1 : 0,
+                                     arguments.tolerance,
+                                     arguments.max_iterations,
+                                     arguments.work_vectors,
+                                     mass.get(),
+                                     arguments.near ? &*arguments.near : nullptr,
+                                     nullptr};
   outcome.convergence.size = sizeof outcome.convergence;
   const double start = mpimgr_wall_time();
   const mpimgr_status status =

@@ -64,6 +64,28 @@ LoadedMatrix::LoadedMatrix(const Job& job, const MatrixArguments& arguments, con
   check(mpimgr_matrix_get_info(matrix, &info_));
 }
 
+detail::Owned<mpimgr_matrix, mpimgr_matrix_free> LoadedMatrix::load_alike(const std::string& path) {
+  job_.together([&] {
+    const mpimgr_file_info other = describe_file(path);
+    if (other.rows == info_.rows && other.cols == info_.cols) return;
+    throw std::runtime_error(path + " is " + to_string(other.rows) + " x " + to_string(other.cols) +
+                             ", but " + arguments_.matrix + " is " + to_string(info_.rows) + " x " +
+                             to_string(info_.cols));
+  });
+  mpimgr_matrix_options options{};
+  options.size = sizeof options;
+  options.reproducible = arguments_.reproducible ? 1 : 0;
+  options.like = handle();
+  const double start = mpimgr_wall_time();
+  ReadProgress progress(job_.rank() == 0, arguments_.progress);
+  const mpimgr_read_options reading = progress.options(arguments_.file_type);
+  mpimgr_matrix* matrix = nullptr;
+  check(mpimgr_matrix_load(job_.comm(), path.c_str(), info_.value_type, &options, &reading, &matrix));
+  read_seconds += progress.seconds();
+  set_up_seconds += mpimgr_wall_time() - start - progress.seconds();
+  return detail::Owned<mpimgr_matrix, mpimgr_matrix_free>(matrix);
+}
+
 std::vector<double> LoadedMatrix::vector(int32_t side, double value, int64_t count) const {
   const int64_t width = width_of(info_.value_type);
   std::vector<double> values;

@@ -11,12 +11,15 @@ namespace mpimgr::cli {
 class LoadedMatrix {
  public:
   // Collective, as are the calls on vectors. The matrix is complex if it is so in its file, or if the vector
-  // in the file `companion` is; that name may be empty.
+  // or matrix in the file `companion` is; that name may be empty.
   LoadedMatrix(const Job& job, const MatrixArguments& arguments, const std::string& companion = "");
 
   mpimgr_matrix* handle() const { return handle_.get(); }
   const mpimgr_matrix_info& info() const { return info_; }
   const mpimgr_file_info& file() const { return file_; }
+
+  // Another matrix, with this one's value type and owners. Its times are added to this one's.
+  detail::Owned<mpimgr_matrix, mpimgr_matrix_free> load_alike(const std::string& path);
 
   // This rank's part of `count` vectors that lie one after another, with the same real value everywhere.
   std::vector<double> vector(int32_t side, double value, int64_t count = 1) const;

@@ -155,10 +155,14 @@ void add_eigen(CLI::App& app, const Job& job) {
   CLI::App& command = *app.add_subcommand("eigen", "Find the lowest eigenpairs of a Hermitian matrix");
   add_matrix(command, arguments->matrix);
   add_count(command, "--count", arguments->count, "How many; by default, 1", "K");
-  command.add_flag("--highest", arguments->highest, "Find the highest ones");
+  add_path(command, "--mass", arguments->mass, "Solve A v = value M v, for a positive definite M", "M.mtx");
+  CLI::Option* highest = command.add_flag("--highest", arguments->highest, "Find the highest ones");
+  command.add_option("--near", arguments->near, "Find those closest to a number")
+      ->type_name("S")
+      ->excludes(highest);
   add_path(command, "-o,--output", arguments->output, "Write the eigenvectors as columns, if they converge",
            "V.mtx");
-  command.add_option("--tolerance", arguments->tolerance, "On |A v - value v| / |value|; by default, 1e-8")
+  command.add_option("--tolerance", arguments->tolerance, "On the relative residual; by default, 1e-8")
       ->type_name("T")
       ->check(positive());
   add_count(command, "--max-iterations", arguments->max_iterations, "Multiplies; by default, 100000");

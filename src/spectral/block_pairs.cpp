@@ -7,12 +7,14 @@
 #include "comm/together.hpp"
 #include "spectral/lobpcg.hpp"
 #include "spectral/preconditioned_search.hpp"
+#include "spectral/shift_invert.hpp"
 
 namespace mpimgr::core {
 namespace {
 
 int64_t iteration_capacity(const Eigenproblem& problem) {
-  return Lobpcg::capacity_for(problem.request.count);
+  const int64_t count = problem.request.count;
+  return problem.request.near ? shift_invert_capacity(count) : Lobpcg::capacity_for(count);
 }
 
 // An iteration needs room to move in.
@@ -50,8 +52,9 @@ EigenEnd solve_whole(Eigenproblem& problem, Subspace& basis) {
 
 }  // namespace
 
+// Besides the basis, there are the problem's weights, the scaling of the rows, and what large rows need.
 int64_t block_work_vectors(const Eigenproblem& problem) {
-  return Subspace::vectors_for(problem, subspace_capacity(problem)) + 1;
+  return Subspace::vectors_for(problem, subspace_capacity(problem)) + 6;
 }
 
 EigenEnd block_pairs(Eigenproblem& problem, std::vector<Eigenpair>& pairs, void* vectors,
@@ -64,8 +67,9 @@ EigenEnd block_pairs(Eigenproblem& problem, std::vector<Eigenpair>& pairs, void*
   });
   basis->measure_problem();
   const EigenEnd end = is_small_problem(problem) ? solve_whole(problem, *basis)
+                       : problem.request.near    ? shift_invert_search(problem, *basis, convergence)
                                                  : preconditioned_search(problem, *basis, convergence);
-  // The values of a cluster may be out of order by their rounding.
+  // Values near a number come by distance, and those of a cluster may be out of order by their rounding.
   for (int64_t k = 0; k < count; ++k) {
     for (int64_t i = k; i > 0 && basis->pairs[i].value < basis->pairs[i - 1].value; --i) {
       std::swap(basis->pairs[i], basis->pairs[i - 1]);

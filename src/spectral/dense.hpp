@@ -54,6 +54,9 @@ struct DenseMatrix {
     }
     return made;
   }
+  static DenseMatrix identity(std::int64_t size) {
+    return of(size, size, [](std::int64_t row, std::int64_t col) { return row == col ? 1 : 0; });
+  }
   DenseMatrix adjoint() const {
     return of(cols, rows, [&](std::int64_t row, std::int64_t col) { return std::conj((*this)(col, row)); });
   }

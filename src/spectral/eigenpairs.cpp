@@ -25,7 +25,7 @@ EigenEnd search_for_pairs(Eigenproblem& problem, std::vector<Eigenpair>& pairs, 
   const EigenEnd end = lanczos_pairs(problem, has_room && problem.k.stored() != nullptr, pairs, vectors);
   if (end == EigenEnd::converged || end == EigenEnd::limit || !has_room) return end;
   // The searches may have overwritten start vectors that lie where the results go.
-  if (!pairs.empty()) request.start_count = 0;
+  if (!pairs.empty()) request.has_start = false;
   return block_pairs(problem, pairs, vectors, convergence);
 }
 
@@ -38,6 +38,7 @@ std::string eigen_failure(const Eigenproblem& problem, EigenEnd end, int64_t fou
   if (residual > request.tolerance)
     return text(cause, "; the relative residual is ", two_digits(residual), ", and the tolerance is ",
                 request.tolerance);
+  if (end == EigenEnd::rounding) return "at this precision the values cannot be told apart";
   return text(cause, " before it was certain that no value had been missed");
 }
 

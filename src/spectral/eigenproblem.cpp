@@ -5,6 +5,7 @@
 
 #include "base/scalar.hpp"
 #include "comm/typed.hpp"
+#include "halo/directory.hpp"
 #include "matrix/stored_matrix.hpp"
 #include "spectral/dense.hpp"
 
@@ -30,18 +31,16 @@ void check_request(const Operator& k, const EigenRequest& request) {
           request.work_vectors, ", but must be at least count + 3, which is ", count + 3);
   require(!request.near || std::isfinite(*request.near), "options->near is not finite");
   require(!request.near || !request.highest, "options->near and options->highest exclude each other");
-  require(request.start_count >= 0 && request.start_count <= count, "options->start_count is ",
-          request.start_count, ", but must be from 0 to count, which is ", count);
-  require(request.start != nullptr || request.start_count == 0 || k.local_rows() == 0,
-          "options->start is NULL, but options->start_count is ", request.start_count);
+  require(request.start != nullptr || !request.has_start || k.local_rows() == 0,
+          "options->start is NULL on rank ", k.comm().rank(), ", but not on others");
   if (request.mass == nullptr) return;
   const Operator& m = *request.mass;
   require(m.rows().global_size() == size && m.cols().global_size() == size, "the mass matrix is ",
           m.rows().global_size(), " x ", m.cols().global_size(), ", but the matrix is ", size, " x ", size);
   require(m.value_type() == k.value_type(), "the mass matrix has values of ", type_name(m.value_type()),
           ", but the matrix has ", type_name(k.value_type()));
-  const auto owners = k.rows().owners().fingerprint();
-  require(m.rows().owners().fingerprint() == owners && m.cols().owners().fingerprint() == owners,
+  m.require_same_sides();
+  require(owners_key(m.rows().owners()) == owners_key(k.rows().owners()),
           "the mass matrix has other owners than the matrix; make it with the option `like`");
 }
 
@@ -115,7 +114,7 @@ Eigenproblem::Eigenproblem(Operator& matrix, const EigenRequest& given)
   require(is_hermitian(k), "the matrix is not Hermitian, or has entries that are not finite");
   find_fixed_rows();
   if (mass != nullptr) check_mass();
-  for (int64_t i = 0; i < request.start_count; ++i)
+  for (int64_t i = 0; request.has_start && i < request.count; ++i)
     require(std::isfinite(k.norm(space, start(i))), "start vector ", i, " is not finite");
 }
 

@@ -20,7 +20,7 @@ struct EigenRequest {
   Operator* mass = nullptr;
   std::optional<double> near = {};
   const void* start = nullptr;
-  int64_t start_count = 0;
+  bool has_start = false;  // `start` may be null on a rank without rows.
 };
 
 // What rounding is relative to, for one unit vector v: the sizes of |B| |v| and of |v|^T |B| |v|. A large row

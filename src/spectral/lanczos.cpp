@@ -41,7 +41,8 @@ bool nearly_invariant(const LanczosGoal& goal, double beside) { return beside <=
 
 // The steps of a search grow with the square root of the spread over the gaps between the lowest values.
 bool is_too_slow(const LanczosGoal& goal, std::span<const double> values) {
-  constexpr double stiff = 1e-3;
+  // The block method's set-up counts for less the more pairs there are.
+  const double stiff = 5e-4 * static_cast<double>(std::min<int64_t>(goal.problem.request.count, 8));
   if (!goal.patience) return false;
   if (goal.problem.multiplies >= *goal.patience) return true;
   return values.size() > 1 &&

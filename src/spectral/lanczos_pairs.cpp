@@ -79,10 +79,10 @@ class LanczosSearches {
 void LanczosSearches::start(std::uint64_t seed) {
   void* sum = basis_.spare(1)[0];
   problem_.fill_random(sum, seed);
-  if (seed == 0 && problem_.request.start_count > 0) {
+  if (seed == 0 && problem_.request.has_start) {
     space_.combine(sum,
                    {{std::min(1e4 * problem_.request.tolerance, 1 / std::sqrt(problem_.dimension)), sum}});
-    for (int64_t k = 0; k < problem_.request.start_count; ++k) {
+    for (int64_t k = 0; k < count_; ++k) {
       if (basis_.assign(0, problem_.start(k)) > 0)
         space_.combine(sum, {{1, sum}, {1 / basis_.length(0), basis_.stored(0)}});
     }

@@ -25,11 +25,9 @@ DenseMatrix orthonormal_span(DenseMatrix matrix) {
   std::vector<double> scales;
   for (int64_t j = 0; j < gram.cols; ++j)
     scales.push_back(std::isnormal(gram(j, j).real()) ? 1 / std::sqrt(gram(j, j).real()) : 0);
-  const auto identity =
-      DenseMatrix::of(gram.rows, gram.cols, [](int64_t i, int64_t j) { return i == j ? 1 : 0; });
   gram = DenseMatrix::of(gram.rows, gram.cols,
                          [&](int64_t i, int64_t j) { return scales[i] * gram(i, j) * scales[j]; });
-  const HermitianEigenpairs pairs = hermitian_eigenpairs(gram, identity, 1);
+  const HermitianEigenpairs pairs = hermitian_eigenpairs(gram, DenseMatrix::identity(gram.rows), 1);
   const auto first = std::ranges::upper_bound(pairs.values, 1e-10) - pairs.values.begin();
   return matrix * DenseMatrix::of(gram.rows, gram.cols - first, [&](int64_t i, int64_t j) {
            return scales[i] * pairs.vectors(i, first + j) / std::sqrt(pairs.values[first + j]);

@@ -23,7 +23,9 @@ class Lobpcg {
   std::optional<EigenEnd> iterate(ApplyInverse preconditioner);
 
   // Of the block, rising.
-  std::span<const double> values() const { return std::span(values_).first(block_); }
+  std::span<const double> values() const {
+    return std::span(values_).first(std::min<size_t>(block_, values_.size()));
+  }
 
  private:
   void make_independent(int64_t first);

@@ -11,6 +11,8 @@ core_sources += files(
   'overlaps.cpp',
   'preconditioned_search.cpp',
   'projected_exponential.cpp',
+  'shift_invert.cpp',
+  'shifted.cpp',
   'subspace.cpp',
   'taylor_exponential.cpp',
   'variance.cpp',

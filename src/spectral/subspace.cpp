@@ -43,10 +43,26 @@ void Subspace::measure_problem() {
   problem_.fill_random(vectors_[0], 0);
   size = 0;
   prepare_next();
-  measure_residual(vectors_[0], random);
+  measure_residual(vectors_[0], residual(), random);
+  typical_value_ = random.value;
   problem_.spread = std::max(problem_.spread, 4 * random.residual);
   problem_.measure_rows(spare());
   problem_.norm = std::max(problem_.norm, problem_.largest_row);
+  find_large_rows();
+}
+
+void Subspace::find_large_rows() {
+  const double large = 1e3 * problem_.smallest_row;
+  if (problem_.largest_row <= large || !problem_.k.has_diagonal()) return;
+  together(space_.comm(), [&] { relaxation_ = WorkVectors(space_, 3); });
+  problem_.k.diagonal(relaxation_[0]);
+  space_.sweep([&](Range range) {
+    problem_.weigh(range, relaxation_[1], relaxation_[0]);
+    problem_.weigh(range, relaxation_[1], relaxation_[1]);
+  });
+  change_elements(space_, relaxation_[0], [&](int64_t i, Scalar entry) {
+    return std::abs(element_of(space_, relaxation_[1], i).real()) > large ? problem_.sign / entry.real() : 0;
+  });
 }
 
 double Subspace::prepare_next() {
@@ -64,12 +80,12 @@ double Subspace::prepare_next() {
 
 bool Subspace::append() {
   prepare_next();
-  void* next = vectors_[size];
+  void* next = vectors_[appended_ = size];
   gram_schmidt_.start(next);
   for (int64_t i = 0; i < size; ++i) gram_schmidt_.add(vectors_[i]);
-  const double left = gram_schmidt_.run(problem_.mass, spare()[0]);
-  if (left <= 16 * space_.epsilon() * gram_schmidt_.given_length()) return false;
-  const std::span unit = gram_schmidt_.remainder(1 / left);
+  left_ = gram_schmidt_.run(problem_.mass, spare()[0]);
+  if (left_ <= 16 * space_.epsilon() * gram_schmidt_.given_length()) return false;
+  const std::span unit = gram_schmidt_.remainder(1 / left_);
   space_.sweep([&](Range range) { space_.combine(range, next, unit); });
   ++size;
   return true;
@@ -88,15 +104,17 @@ void Subspace::start(int64_t count, ApplyInverse inverse) {
   };
   for (size = 0; size < count;) {
     append_random();
-    multiply_by_mass(vectors_[--size], residual());
-    inverse(residual(), vectors_[size]);
-    if (!append()) append_random();
+    for (int round = 0; round < 2; ++round) {
+      multiply_by_mass(vectors_[--size], residual());
+      inverse(residual(), vectors_[size]);
+      if (!append()) append_random();
+    }
   }
-  if (problem_.request.start_count == 0) return;
+  if (!problem_.request.has_start) return;
   const double admixture = std::min(1e4 * problem_.request.tolerance, 1.0);
   for (size = 0; size < count;) {
     void* x = vectors_[size];
-    if (size < problem_.request.start_count) {
+    if (size < problem_.request.count) {
       const void* given = problem_.start(size);
       gram_schmidt_.start(residual());
       space_.combine(residual(), {{1, given}});
@@ -158,8 +176,8 @@ void Subspace::project(int64_t first) {
   }
 }
 
-Subspace::Lengths Subspace::measure_residual(const void* x, Eigenpair& pair) {
-  void *r = residual(), *weighed = spare()[1];
+Subspace::Lengths Subspace::measure_residual(const void* x, void* r, Eigenpair& pair) {
+  void* weighed = spare()[1];
   const void* mass_x = problem_.mass != nullptr ? spare()[0] : x;
   if (problem_.mass != nullptr) multiply_by_mass(x, spare()[0]);
   const auto take_dots = [&](Range range) {
@@ -184,12 +202,42 @@ Subspace::Lengths Subspace::measure_residual(const void* x, Eigenpair& pair) {
   return lengths;
 }
 
-// A residual that only rounding excuses is accepted once it has stopped falling.
-Subspace::Progress Subspace::judge(int64_t k, const void* x, bool final) {
+// An error in a large row can rule the residual although it is too small for any projection to see. A step of
+// Jacobi's method on those rows takes it out. True if that is so; `pair` is then that of relaxation_[1].
+bool Subspace::relax_large_rows(const void* x, Eigenpair& pair, Lengths& lengths) {
+  if (relaxation_.size() == 0 || pair.residual <= problem_.aimed_residual(pair.value)) return false;
+  void* relaxed = relaxation_[1];
+  space_.sweep([&](Range range) {
+    space_.multiply_elements(range, relaxed, relaxation_[0], residual());
+    sums_.add_dot(0, range, relaxed, relaxed);
+    sums_.add_dot(1, range, x, x);
+    space_.combine(range, relaxed, {{1, x}, {-1, relaxed}});
+  });
+  sums_.reduce(2);
+  if (!(std::sqrt(sums_.real(0)) <= 8 * space_.epsilon() * std::sqrt(sums_.real(1)))) return false;
+  Eigenpair better;
+  const Lengths its_lengths = measure_residual(relaxed, relaxation_[2], better);
+  if (!(better.residual < pair.residual)) return false;
+  pair = better;
+  lengths = its_lengths;
+  return true;
+}
+
+Subspace::Progress Subspace::judge(int64_t k, void* x, bool final) {
+  Lengths lengths = measure_residual(x, residual(), pairs[k]);
+  const bool relaxed = relax_large_rows(x, pairs[k], lengths);
+  problem_.spread = std::max(problem_.spread, std::abs(pairs[k].value - typical_value_));
+  const Progress progress = progress_of(k, relaxed ? relaxation_[1] : x, lengths, final);
+  if (relaxed && final && progress != Progress::going) space_.combine(x, {{1, relaxation_[1]}});
+  return progress;
+}
+
+// A residual that only rounding excuses is accepted once it has stopped falling. That of a zero is accepted
+// at once, since there may be more zeros than the block holds, and further steps would only mix them in.
+Subspace::Progress Subspace::progress_of(int64_t k, const void* x, Lengths lengths, bool final) {
   constexpr int settled = 3, hopeless = 30;
   Eigenpair& pair = pairs[k];
   History& history = histories_[k];
-  const Lengths lengths = measure_residual(x, pair);
   if (pair.residual <= problem_.aimed_residual(pair.value)) return Progress::converged;
   const bool falls = history.best < 0 || pair.residual < 0.8 * history.best;
   history.stalls = falls ? 0 : history.stalls + 1;
@@ -203,7 +251,8 @@ Subspace::Progress Subspace::judge(int64_t k, const void* x, bool final) {
   }
   pair.scale = history.scale;
   if (pair.residual <= problem_.allowed_residual(pair.value, pair.scale) &&
-      (history.stalls >= settled || pair.residual <= space_.epsilon() * pair.scale.product))
+      (history.stalls >= settled || problem_.reported(pair).first == 0 ||
+       pair.residual <= space_.epsilon() * pair.scale.product))
     return Progress::converged;
   const bool stuck = history.stalls >= hopeless && pair.residual <= near_rounding / 16 * pair.scale.product;
   return stuck ? Progress::stuck : Progress::going;

@@ -27,6 +27,7 @@ class Subspace {
   VectorList spare() const { return vectors_.list(capacity_ + 1, 3); }
   void* residual() const { return vectors_[capacity_]; }
 
+  void multiply_by_mass(const void* x, void* out);
   // Improves the problem's estimates of the norm and the spread. It leaves the sizes of the rows in
   // spare()[0].
   void measure_problem();
@@ -36,10 +37,10 @@ class Subspace {
   void start_with_every_row();
   // Scales vector `size` to a length of about 1, and zeroes its fixed rows. Returns the length that it had.
   double prepare_next();
-  // Makes vector `size` orthonormal to the basis, and adds it. False if it lies in the span. part(i) was its
-  // part along vector i.
+  // Makes vector `size` orthonormal to the basis, and adds it. False if it lies in the span. It was the sum
+  // of part(i) times vector i, over the basis as it is afterwards.
   bool append();
-  Scalar part(int64_t i) const { return gram_schmidt_.part(i) * next_length_; }
+  Scalar part(int64_t i) const { return (i == appended_ ? left_ : gram_schmidt_.part(i)) * next_length_; }
   // Local.
   void swap(int64_t i, int64_t j) { vectors_.swap(i, j); }
   // Local. The vectors from `first` on become the columns of V `weights`, where V is the basis's first
@@ -51,8 +52,9 @@ class Subspace {
 
   enum class Progress { converged, going, stuck };
   // Takes x for the eigenvector of pairs[k], and leaves its residual vector in residual(). Unless `final`, it
-  // may go by an earlier vector's scale of rounding.
-  Progress judge(int64_t k, const void* x, bool final);
+  // may go by an earlier vector's scale of rounding. If `final`, it may change x by as little as rounding
+  // would.
+  Progress judge(int64_t k, void* x, bool final);
 
   int64_t size = 0;
   DenseMatrix projected, gram;   // V^H B V and V^H M V, in the corner of matrices of the full capacity.
@@ -68,8 +70,10 @@ class Subspace {
     double in_mass, weighed;
   };
 
-  Lengths measure_residual(const void* x, Eigenpair& pair);
-  void multiply_by_mass(const void* x, void* out);
+  void find_large_rows();
+  Lengths measure_residual(const void* x, void* r, Eigenpair& pair);
+  bool relax_large_rows(const void* x, Eigenpair& pair, Lengths& lengths);
+  Progress progress_of(int64_t k, const void* x, Lengths lengths, bool final);
 
   Eigenproblem& problem_;
   const Space& space_;
@@ -80,7 +84,11 @@ class Subspace {
   Buffer<void*> factors_;
   Buffer<Scalar> products_;
   std::vector<History> histories_;
-  double next_length_ = 1;
+  // Only if some rows are far larger than others: 1 over their diagonal entries, a relaxed x, and its
+  // residual.
+  WorkVectors relaxation_;
+  double typical_value_ = 0, next_length_ = 1, left_ = 0;
+  int64_t appended_ = 0;  // The place of the vector that append() last took.
   std::uint64_t seed_ = 0;
 };
 

@@ -28,6 +28,7 @@ bench_programs = {
   'files': files('files.cpp'),
   'growth': files('growth.cpp'),
   'halo': files('halo.cpp'),
+  'modes': files('modes.cpp'),
   'multiply': files('multiply.cpp'),
   'overhead': files('overhead.cpp'),
   'partitioners': files('partitioners.cpp'),

@@ -15,7 +15,7 @@ contains
   ! Two spins with the Heisenberg coupling have a singlet at -3/4 and a triplet at 1/4.
   subroutine test_ground_state()
     character(8), parameter :: words(3) = [character(8) :: 'XX', 'YY', 'ZZ']
-    type(mpimgr_matrix) :: h
+    type(mpimgr_matrix) :: h, mass
     type(mpimgr_convergence) :: convergence
     real(real64), allocatable :: values(:), vectors(:, :)
     h = mpimgr_matrix_from_paulis(world, 2, words, [0.25d0, 0.25d0, 0.25d0])
@@ -25,6 +25,14 @@ contains
     call check(h%variance(vectors(:, 1)) < 1d-28 .and. convergence%multiplies > 0, 'an eigenvector has no variance')
     call h%write_vectors('absent/v.npy', 2, vectors(:, :2), stat=stat, errmsg=message)
     call refused('absent/v.npy', MPIMGR_ERR_IO)
+    mass = mpimgr_matrix_from_paulis(world, 2, ['II'], [2d0])
+    call h%eigenpairs(1, values, mass=mass, start=vectors(:, 1))
+    call check(abs(values(1) + 0.375d0) < 1d-14, 'twice the mass halves a value')
+    call h%eigenpairs(1, values, near=0d0)
+    call check(abs(values(1) - 0.25d0) < 1d-14, 'the value nearest to zero is the triplet')
+    call h%eigenpairs(2, values, start=vectors(:, 1), stat=stat, errmsg=message)
+    call refused('start', MPIMGR_ERR_ARGUMENT)
+    call mass%free()
     call h%set_coefficients([-1d0, -1d0, -1d0])
     call h%eigenpairs(1, values, highest=.true.)
     call check(size(values) == 1 .and. abs(values(1) - 3) < 1d-14, 'new coefficients give new eigenvalues')

@@ -93,7 +93,7 @@ TEST_F(Spectra, EigenpairsRefuseWhatTheyCannotDo) {
 
   expect_error([&] { a.write_vectors(Side::rows, 0, {}, "none.npy"); }, MPIMGR_ERR_ARGUMENT, "vectors is 0");
 
-  const mpimgr_eigen_options few{0, 0, 0, 10, 0};
+  const mpimgr_eigen_options few{0, 0, 0, 10, 0, nullptr, nullptr, nullptr};
   mpimgr_convergence convergence{};
   double value = 0;
   EXPECT_EQ(mpimgr_matrix_eigenpairs(a.handle(), 1, &few, &value, nullptr, &convergence),
@@ -155,7 +155,7 @@ TEST_F(Spectra, AFailedAllocationOnOneRankFailsAllAndLeaksNothing) {
   const Number coefficient{1, 1};
   const char* word = "XYZ";
   std::array<double, 2> values{};
-  const mpimgr_eigen_options two_passes{0, 0, 0, 0, 4};
+  const mpimgr_eigen_options two_passes{0, 0, 0, 0, 4, nullptr, nullptr, nullptr};
   for (const auto& call : std::vector<std::function<mpimgr_status()>>{
            [&] {
              mpimgr_matrix* made = nullptr;

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _declarations as c
-from ._arrays import Array, writable
+from ._arrays import Array, readable, writable
 from ._c import Error, Side, Status
 from ._convergence import Convergence, ConvergenceError, convergence_of
 from ._function import from_function
@@ -51,23 +51,40 @@ def _able_to_take(self: Vectors, t: complex, *vectors: Optional[ArrayLike]) -> V
                          reproducible=getattr(self, "_reproducible"))
 
 
-def eigenpairs(self: Vectors, count: int = 1, *, highest: bool = False, vectors: bool = True, tolerance: float = 0,
-               max_iterations: int = 0, work_vectors: int = 0) -> Eigenpairs:
-    """The lowest or highest eigenpairs of a Hermitian matrix, from that end, each as often as it occurs.
+def _guesses(self: Vectors, start: ArrayLike, count: int) -> Array:
+    """As C takes them: `count` vectors, one after another, of which those that are not given are zero."""
+    given, rows = readable(start, self.dtype, "F"), self.local_shape[0]
+    columns = given[:, None] if given.ndim == 1 else given
+    if columns.ndim != 2 or columns.shape[0] != rows or columns.shape[1] > count:
+        raise Error(f"start has the shape {given.shape}, but must have {rows} rows and at most {count} columns")
+    guesses = np.zeros((count, rows), self.dtype)
+    guesses[:columns.shape[1]] = columns.T
+    return guesses.ravel()
 
-    The options are those of mpimgr_eigen_options, and 0 is the default in each. The `x` of a ConvergenceError holds the
-    values so far.
+
+def eigenpairs(self: Vectors, count: int = 1, *, mass: Optional[Vectors] = None, near: Optional[float] = None,
+               highest: bool = False, start: Optional[ArrayLike] = None, vectors: bool = True, tolerance: float = 0,
+               max_iterations: int = 0, work_vectors: int = 0) -> Eigenpairs:
+    """The lowest eigenpairs of A v = value M v, each as often as it occurs; or the highest, or those nearest a number.
+
+    A is Hermitian. `mass` is M, which is positive definite and has A's owners. `start` has guesses of the vectors as its
+    columns, such as an earlier result's. The other options are those of mpimgr_eigen_options, and 0 is the default in
+    each. The `x` of a ConvergenceError holds the values so far.
     """
     with self.comm._together():
         # The library refuses a count that is out of range.
         room = count if 0 <= integer(count, "count", 64) <= self.shape[0] else 1
         values = np.empty(room)
         found = np.empty((self.local_shape[0], room), self.dtype, "F") if vectors else None
-        options = c.EigenOptions(highest=bool(highest), tolerance=tolerance,
+        if mass is not None and not isinstance(mass, Vectors):
+            raise Error(f"mass must be a Matrix, not {type(mass).__name__}")
+        number = None if near is None else readable([near], float)
+        guesses = None if start is None else _guesses(self, start, room)
+        options = c.EigenOptions(highest=bool(highest), tolerance=tolerance, near=number, start=guesses,
+                                 mass=None if mass is None else mass._handle,
                                  max_iterations=integer(max_iterations, "max_iterations", 64),
                                  work_vectors=integer(work_vectors, "work_vectors", 64))
-    convergence = _iterate("matrix_eigenpairs", values, self._handle, count, options, values.ctypes,
-                           None if found is None else found.ctypes)
+    convergence = _iterate("matrix_eigenpairs", values, self._handle, count, options, values, found)
     return Eigenpairs(values, found, convergence)
 
 

@@ -148,11 +148,14 @@ const Layout level_info{"LevelInfo", 32, {
   {24, {"ranks", i32}},
   {28, {"neighbours", i32}},
 }};
-const Layout eigen_options{"EigenOptions", 40, {
+const Layout eigen_options{"EigenOptions", 64, {
   {8, {"highest", i32}},
   {16, {"tolerance", f64}},
   {24, {"max_iterations", i64}},
   {32, {"work_vectors", i64}},
+  {40, {"mass", handle}},
+  {48, {"near", address}},
+  {56, {"start", address}},
 }};
 const Layout exponential_options{"ExponentialOptions", 32, {
   {8, {"tolerance", f64}},

@@ -5,16 +5,22 @@
 
 #include <mpimgr/c/matrix.h>
 
-/* The same on all ranks.
- * @flag highest */
+/* The same on all ranks, but for `start`.
+ * @flag highest
+ * @array start[count * info.local_rows] of info.value_type */
 typedef struct mpimgr_eigen_options {
-  int64_t size;           /* sizeof(mpimgr_eigen_options) */
-  int32_t highest;        /* Non-zero: the highest eigenvalues, falling. Default: the lowest, rising. */
-  double tolerance;       /* On |A v - value v| / |value|, as far as the rounding of A v allows. Default:
-                             1e-8, or 1e-5 in single precision. */
-  int64_t max_iterations; /* Multiplies, for all the pairs together. Default: 100,000. */
-  int64_t work_vectors;   /* The most vectors of memory besides the eigenvectors; at least count + 3. Default:
-                             what the method wants. */
+  int64_t size;     /* sizeof(mpimgr_eigen_options) */
+  int32_t highest;  /* Non-zero: the highest eigenvalues, falling. Default: the lowest, rising. */
+  double tolerance; /* On |A v - value M v| / |value M v|, as far as the rounding of A v allows. Default:
+                       1e-8, or 1e-5 in single precision. */
+  int64_t max_iterations; /* Multiplies by A, for all the pairs together. Default: 100,000. */
+  int64_t work_vectors; /* The most vectors of memory besides the eigenvectors and a preconditioner; at least
+                           count + 3. Default: what the method wants. */
+  mpimgr_matrix* mass;  /* M: Hermitian and positive definite, with A's value type and owners. Default: the
+                           identity. */
+  const double* near;   /* Points to a number, to find the values closest to it, rising. Default: none. */
+  const void* start;    /* Guesses of the eigenvectors, laid out as the result, which they may be. Those that
+                           are zero are ignored. Default: none. */
 } mpimgr_eigen_options;
 
 /* The same on all ranks. */
@@ -25,15 +31,18 @@ typedef struct mpimgr_exponential_options {
   int64_t work_vectors;   /* The most vectors of memory besides x and y; at least 5. Default: 31. */
 } mpimgr_exponential_options;
 
-/* Collective set-up. The `count` lowest or highest eigenvalues of a Hermitian matrix, from that end, each as
- * often as it occurs. Any other matrix is MPIMGR_ERR_ARGUMENT. Every rank gets the values, and its parts of
- * the orthonormal eigenvectors, one after another. `vectors` and `convergence` may be NULL.
+/* Collective set-up. `count` eigenvalues of A v = value M v, each as often as it occurs. A must be Hermitian;
+ * any other matrix is MPIMGR_ERR_ARGUMENT. Every rank gets the values, and its parts of the eigenvectors, one
+ * after another, which are orthonormal in M. `vectors` and `convergence` may be NULL.
  *
- * Rows that mpimgr_matrix_constrain has fixed are left out, and are zero in the vectors.
+ * Rows that mpimgr_matrix_constrain has fixed in A are left out of both matrices, and are zero in the
+ * vectors.
  *
- * The residual in `convergence` is the largest true |A v - value v| / |value|. The rounding of A v, which is
- * relative to the norm s of |A| |v|, can keep it above the tolerance. A value within about 4 machine epsilons
- * times s of zero is returned as 0, and its residual is |A v| / s.
+ * The residual in `convergence` is the largest true |A v - value M v| / |value M v|, with each row divided by
+ * the square root of M's diagonal entry. The rounding of A v, which is relative to the norm s of |A| |v|, can
+ * keep it above the tolerance. A value within about 4 machine epsilons times s of zero is returned as 0, and
+ * its residual is |A v| / s. The report's method and preconditioner are those of the solves or steps with
+ * A - shift M, and 0 if there were none.
  *
  * With MPIMGR_ERR_CONVERGENCE the results are the best that were found, and the values that were not reached
  * are NaN. MPIMGR_ERR_UNSUPPORTED in a build without Eigen.

@@ -313,10 +313,11 @@ class Matrix {
     detail::agree_on_lengths(comm_.handle(), "Matrix::variance", {{"x", x.size(), local_cols_}});
     return detail::query(mpimgr_matrix_variance, handle(), x.data());
   }
-  // Collective set-up. The `count` lowest or highest eigenpairs of a Hermitian matrix, each value as often as
-  // it occurs.
-  Eigenpairs<Value> eigenpairs(int64_t count = 1, const EigenOptions& options = {}) const {
-    return detail::eigenpairs<Value>(*this, count, options);
+  // Collective set-up. The `count` lowest eigenpairs of a Hermitian matrix, or those that the options ask
+  // for, each value as often as it occurs. `start` has guesses of all the vectors, such as an earlier
+  // result's.
+  Eigenpairs<Value> eigenpairs(int64_t count = 1, const EigenOptions& options = {}, In start = {}) const {
+    return detail::eigenpairs<Value>(*this, count, options, start);
   }
   // Collective set-up. y = exp(t A) x, where y may be x. After a failure y is as it was.
   Convergence exponential(Value t, In x, Out y, const ExponentialOptions& options = {}) const {
