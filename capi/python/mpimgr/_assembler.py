@@ -39,7 +39,7 @@ class Assembler(Fixed):
         except Exception as error:
             self.cancel(str(error))
             raise
-        call("assembler_add", self._handle, v.size, i.ctypes, j.ctypes, v.ctypes, type_of(np.int64), 0)
+        call("assembler_add", self._handle, v.size, i, j, v, type_of(np.int64), 0)
 
     def cancel(self, reason: str) -> None:
         """Local. For a rank that cannot give all its batches: `finish` then raises on all ranks."""

@@ -103,13 +103,18 @@ class Collectives(Reductions):
 
     def alltoall(self, values: ArrayLike) -> Array:
         """Rank i's values[j] become rank j's result[i]. The shape is the same on all ranks."""
-        with self._comparing_if_all_python() as offer:
-            send = self._one_for_each_rank(values)
-            offer.add(send)
-            offer.size = send.size
+        send: Any = values
+        kind = plain_type(send)
+        if not alike(self._peers, kind if kind and send.shape[:1] == (self.size,) else 0, kind and send.size):
+            with self._comparing_if_all_python() as offer:
+                send = self._one_for_each_rank(values)
+                offer.add(send)
+                offer.size = send.size
+            with self._locally():
+                send, kind = offer.converted(send), type_of(offer.dtype)
         with self._locally():
-            send, result = offer.converted(send), np.empty(send.shape, offer.dtype)
-        call("alltoall", self._handle, send, result, send.size // self.size, type_of(offer.dtype))
+            result = np.empty(send.shape, send.dtype)
+        call("alltoall", self._handle, send, result, send.size // self.size, kind)
         return result
 
     def alltoallv(self, pieces: Sequence[ArrayLike]) -> list[Array]:

@@ -1,7 +1,7 @@
 """Python functions that the library calls, and a matrix that is one."""
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Callable, Optional
+from typing import Any, Callable, Optional
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -12,9 +12,6 @@ from ._c import Error
 from ._comm import Comm
 from ._runtime import Handle, call, integer
 from ._vectors import Vectors
-
-if TYPE_CHECKING:
-    from ._matrix import Matrix
 
 Function = Callable[[Array], ArrayLike]
 
@@ -33,15 +30,9 @@ def apply_function(function: Function, rows: int, cols: int, dtype: np.dtype[Any
     return apply
 
 
-def from_function(comm: Comm, local_rows: int, function: Function, dtype: DTypeLike = np.float64, *,
-                  diagonal: Optional[ArrayLike] = None, hermitian: bool = False, reproducible: bool = False,
-                  local_cols: Optional[int] = None) -> Matrix:
-    """A matrix without entries: `function` takes this rank's part of x, and returns its part of A x.
-
-    It runs on all ranks at once, and may communicate. By default x is as long as the result.
-    A `diagonal` allows Jacobi.
-    """
-    from ._matrix import Matrix
+def function_handle(comm: Comm, local_rows: int, function: Function, dtype: DTypeLike, diagonal: Optional[ArrayLike],
+                    hermitian: bool, reproducible: bool, local_cols: Optional[int]) -> Handle:
+    """For Matrix.from_function."""
     with comm._together():
         rows = integer(local_rows, "local_rows", 64)
         cols = rows if local_cols is None else integer(local_cols, "local_cols", 64)
@@ -50,8 +41,8 @@ def from_function(comm: Comm, local_rows: int, function: Function, dtype: DTypeL
         if entries is not None and entries.shape != (rows,):
             raise Error(f"the diagonal has the shape {entries.shape}, but must have {rows} elements")
         options = c.FunctionOptions(diagonal=entries, hermitian=bool(hermitian), reproducible=bool(reproducible))
-    return Matrix(comm, Handle("matrix", "matrix_from_function", comm._handle, rows, cols, kind, callback, None,
-                               options, borrows=callback), reproducible)
+    return Handle("matrix", "matrix_from_function", comm._handle, rows, cols, kind, callback, None, options,
+                  borrows=callback)
 
 
 def renew_diagonal(self: Vectors, diagonal: ArrayLike) -> None:

@@ -96,8 +96,8 @@ class Matrix(Algebra):
             i, j = readable(i, index), readable(j, index)
             v = readable(v, offer.dtype if offer.dtype.kind in "fc" else np.float64)
             options = matrix_options(strategy, rows, cols, reproducible, block_size, refillable, like)
-        return Matrix(comm, Handle("matrix", "matrix_assemble", comm._handle, height, width, v.size, i.ctypes, j.ctypes,
-                                   v.ctypes, type_of(index), type_of(v.dtype), 0, options), reproducible)
+        return Matrix(comm, Handle("matrix", "matrix_assemble", comm._handle, height, width, v.size, i, j,
+                                   v, type_of(index), type_of(v.dtype), 0, options), reproducible)
 
     @staticmethod
     def load(comm: Comm, path: Path, dtype: DTypeLike = None, *, strategy: Strategy = Strategy.ROWS,
@@ -119,6 +119,18 @@ class Matrix(Algebra):
         """The sum of coefficients[k] times words[k], such as "XXI". The first letter acts on an index's highest bit."""
         from ._paulis import PauliSum  # It derives from this class.
         return PauliSum(comm, words, coefficients, dtype, reproducible)
+
+    @staticmethod
+    def from_function(comm: Comm, local_rows: int, function: _function.Function, dtype: DTypeLike = np.float64, *,
+                      diagonal: Optional[ArrayLike] = None, hermitian: bool = False, reproducible: bool = False,
+                      local_cols: Optional[int] = None) -> Matrix:
+        """A matrix without entries: `function` takes this rank's part of x, and returns its part of A x.
+
+        It runs on all ranks at once, and may communicate. By default x is as long as the result.
+        A `diagonal` allows Jacobi.
+        """
+        return Matrix(comm, _function.function_handle(comm, local_rows, function, dtype, diagonal, hermitian,
+                                                      reproducible, local_cols), reproducible)
 
     def write(self, path: Path) -> None:
         """Writes a .petsc or .npz file, or Matrix Market for any other suffix. It reads back exactly."""
@@ -146,14 +158,14 @@ class Matrix(Algebra):
         """New values for this rank's entries, in the order of `local_csr().data`. See also `refill`."""
         with self.comm._together():
             array = readable(values, self.dtype)
-        call("matrix_update", self._handle, array.ctypes, array.size)
+        call("matrix_update", self._handle, array, array.size)
         self._note_change()
 
     def refill(self, values: Optional[ArrayLike]) -> None:
         """New values for a refillable matrix, in the order of those that made it; after `scatter`, on the root."""
         with self.comm._together():
             array = readable([] if values is None else values, self.dtype)
-        call("matrix_refill", self._handle, array.ctypes, array.size)
+        call("matrix_refill", self._handle, array, array.size)
         self._note_change()
 
     def constrain(self, rows: ArrayLike, values: ArrayLike, b: Array, x: Optional[Array] = None) -> None:
@@ -165,8 +177,8 @@ class Matrix(Algebra):
             indices, shape = readable(rows, np.int64), self.local_shape[:1]
             fixed = readable(np.broadcast_to(values, indices.shape), self.dtype)
             b = writable(b, shape, self.dtype)
-            guess = None if x is None else writable(x, shape, self.dtype).ctypes
-        call("matrix_constrain", self._handle, indices.size, indices.ctypes, 0, fixed.ctypes, b.ctypes, guess)
+            guess = None if x is None else writable(x, shape, self.dtype)
+        call("matrix_constrain", self._handle, indices.size, indices, 0, fixed, b, guess)
         self._note_change()
 
     def local_csr(self) -> Any:
@@ -191,7 +203,6 @@ class Matrix(Algebra):
     exponential = _spectral.exponential
     variance = _spectral.variance
     as_linear_operator = _views.as_linear_operator
-    from_function = staticmethod(_function.from_function)
     renew_diagonal = _function.renew_diagonal
     solve = _solver.solve
     set_coordinates = _nodes.set_coordinates
@@ -208,6 +219,10 @@ class Matrix(Algebra):
         self._double = None
         self._changes += 1
         self.entries = self.info()["entries"]
+
+    def _as_complex_function(self) -> Matrix:
+        return Matrix.from_function(self.comm, self.local_shape[0], self.multiply,
+                                    np.promote_types(self.dtype, np.complex64), reproducible=self._reproducible)
 
     def _in_double_precision(self) -> Matrix:
         if self._double is None:

@@ -21,7 +21,7 @@ def set_coordinates(self: Vectors, coordinates: ArrayLike) -> None:
         if points.ndim != 2 or len(points) != nodes:
             raise Error(f"coordinates has the shape {points.shape}, but must be ({nodes}, dimensions) for this "
                         f"rank's {self.local_shape[0]} rows and a block_size of {block_size}")
-    call("matrix_set_coordinates", self._handle, points.shape[1], points.ctypes)
+    call("matrix_set_coordinates", self._handle, points.shape[1], points)
 
 
 def set_near_null_vectors(self: Vectors, vectors: ArrayLike) -> None:
@@ -31,4 +31,4 @@ def set_near_null_vectors(self: Vectors, vectors: ArrayLike) -> None:
         if given.ndim not in (1, 2) or len(given) != self.local_shape[0]:
             raise Error(f"vectors has the shape {given.shape}, but this rank has {self.local_shape[0]} rows")
         columns = readable(np.atleast_2d(given.T), self.dtype)
-    call("matrix_set_near_null_vectors", self._handle, len(columns), columns.ctypes)
+    call("matrix_set_near_null_vectors", self._handle, len(columns), columns)

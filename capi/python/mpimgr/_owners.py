@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Optional
+from typing import Optional
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,16 +12,14 @@ from ._c import Error, Op, Side
 from ._comm import Comm
 from ._runtime import Handle, call, integer
 from ._sparse import Partition
-
-if TYPE_CHECKING:
-    from ._matrix import Matrix
+from ._vectors import Vectors
 
 
 def partition_from_indices(comm: Comm, indices: ArrayLike) -> Partition:
     """A distributed partition, in which each rank owns the indices that it lists. They must rise."""
     with comm._together():
         mine = readable(indices, np.int64)
-    return Partition(Handle("partition", "partition_from_indices", comm._handle, mine.ctypes, mine.size, 0))
+    return Partition(Handle("partition", "partition_from_indices", comm._handle, mine, mine.size, 0))
 
 
 def partition_from_coordinates(comm: Comm, coordinates: ArrayLike, *, indices: Optional[ArrayLike] = None,
@@ -43,9 +41,8 @@ def partition_from_coordinates(comm: Comm, coordinates: ArrayLike, *, indices: O
     dimensions = math.prod(places.shape[1:])
     most = int(comm.allreduce(dimensions, Op.MAX))  # A rank whose points are [] cannot tell.
     return Partition(Handle("partition", "partition_from_coordinates", comm._handle,
-                            dimensions if len(places) > 0 else most, places.ctypes,
-                            None if masses is None else masses.ctypes, None if numbers is None else numbers.ctypes,
-                            len(places), 0, block_size))
+                            dimensions if len(places) > 0 else most, places,
+                            masses, numbers, len(places), 0, block_size))
 
 
 def find_owners(comm: Comm, partition: Partition, indices: ArrayLike) -> tuple[Array, Array]:
@@ -53,16 +50,16 @@ def find_owners(comm: Comm, partition: Partition, indices: ArrayLike) -> tuple[A
     with comm._together():
         asked, handle = readable(indices, np.int64), partition._handle
         owners, places = np.empty(asked.shape, np.int32), np.empty(asked.shape, np.int64)
-    call("partition_find", comm._handle, handle, asked.ctypes, asked.size, 0, owners.ctypes, places.ctypes)
+    call("partition_find", comm._handle, handle, asked, asked.size, 0, owners, places)
     return owners, places
 
 
-def move_vector(matrix: Matrix, x: ArrayLike, target: Matrix, side: Side = Side.ROWS) -> Array:
+def move_vector(matrix: Vectors, x: ArrayLike, target: Vectors, side: Side = Side.ROWS) -> Array:
     """x, a vector on that side of this matrix, as a vector of `target`, such as `repartition` gives."""
     source = matrix._precise_enough(x)
     destination = target if source is matrix else target._in_double_precision()
     with matrix.comm._together():
         given = source._vector(x, matrix.local_shape[Side(side)])
         result = np.empty(destination.local_shape[Side(side)], destination.dtype)
-    call("matrix_move_vector", source._handle, side, given.ctypes, destination._handle, result.ctypes)
+    call("matrix_move_vector", source._handle, side, given, destination._handle, result)
     return result

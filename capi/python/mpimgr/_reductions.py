@@ -88,12 +88,15 @@ class Reductions(Objects):
 
     def exact_sum(self, values: ArrayLike) -> Any:
         """The correctly rounded sum of all ranks' real or complex values, as a scalar. Sizes may differ."""
-        with self._comparing_if_all_python() as offer:
-            send = readable(values)
-            offer.add(send, values)
-        with self._locally():
-            send, result = offer.converted(send), np.empty((), offer.dtype)
-        call("exact_sum", self._handle, send, send.size, type_of(offer.dtype), result)
+        send: Any = values
+        if not alike(self._peers, plain_type(send), 0):
+            with self._comparing_if_all_python() as offer:
+                send = readable(values)
+                offer.add(send, values)
+            with self._locally():
+                send = offer.converted(send)
+        result = np.empty((), send.dtype)
+        call("exact_sum", self._handle, send, send.size, type_of(send.dtype), result)
         return result[()]
 
     def exact_dot(self, x: ArrayLike, y: ArrayLike) -> Any:

@@ -12,7 +12,7 @@ from ._arrays import Array, readable, writable
 from ._c import Error, Status
 from ._convergence import Convergence, ConvergenceError, Method, Preconditioner, convergence_of
 from ._function import Function, apply_function
-from ._origins import remember
+from ._origins import refuse_other_owners, remember
 from ._runtime import Fixed, Handle, call, fields, integer, query
 from ._vectors import Vectors
 
@@ -28,6 +28,7 @@ def _constant(kind: type[IntEnum], value: Union[int, str]) -> int:
 
 def _columns(values: ArrayLike, matrix: Vectors, name: str) -> Array:
     """One vector or several, as C reads them."""
+    refuse_other_owners(values, *matrix._owners)
     array = readable(values, matrix.dtype, "F")
     if array.ndim not in (1, 2) or len(array) != matrix.local_shape[0]:
         raise Error(f"{name} has the shape {array.shape}, but must have {matrix.local_shape[0]} elements or rows")

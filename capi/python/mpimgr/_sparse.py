@@ -30,7 +30,7 @@ def from_scipy(matrix: Sparse) -> Handle:
     if offsets.size != rows + 1:
         raise Error(f"indptr has {offsets.size} elements, but the matrix has {rows} rows")
     entries = min(int(offsets[-1]), columns.size, values.size)
-    return Handle("csr", "csr_wrap", rows, cols, entries, offsets.ctypes, columns.ctypes, values.ctypes,
+    return Handle("csr", "csr_wrap", rows, cols, entries, offsets, columns, values,
                   type_of(index), type_of(values.dtype), 0, borrows=(offsets, columns, values))
 
 
@@ -102,7 +102,7 @@ class Partition(Fixed):
     def from_sizes(sizes: ArrayLike) -> Partition:
         """Contiguous; part p holds the next sizes[p] indices."""
         array = readable(sizes, np.int64)
-        return Partition(Handle("partition", "partition_from_sizes", array.ctypes, array.size))
+        return Partition(Handle("partition", "partition_from_sizes", array, array.size))
 
     @staticmethod
     def from_owners(owners: ArrayLike, parts: int) -> Partition:
@@ -110,7 +110,7 @@ class Partition(Fixed):
         array = readable(owners, np.int32)
         if not np.array_equal(array, owners):
             raise Error(f"an owner does not fit in 32 bits, but there are {parts} parts")
-        return Partition(Handle("partition", "partition_from_owners", array.ctypes, array.size, parts))
+        return Partition(Handle("partition", "partition_from_owners", array, array.size, parts))
 
     @staticmethod
     def plan(matrix: Sparse, parts: int, strategy: Strategy = Strategy.ROWS) -> tuple[Partition, Partition, int]:
@@ -123,20 +123,20 @@ class Partition(Fixed):
         """What a multiply costs with these owners of the rows: mpimgr_partition_quality's fields, and `loads`."""
         quality, loads = PartitionQuality(), np.empty(self.parts, np.int64)
         call("partition_measure", from_scipy(matrix), self._handle, cols and cols._handle, grid_cols, quality,
-             loads.ctypes)
+             loads)
         return {**fields(quality), "loads": loads}
 
     def locate(self, indices: ArrayLike) -> tuple[Array, Array]:
         """The owner and the local index of each global index."""
         array = readable(indices, np.int64)
         owners, places = np.empty(array.shape, np.int32), np.empty(array.shape, np.int64)
-        call("partition_locate", self._handle, array.ctypes, array.size, 0, owners.ctypes, places.ctypes)
+        call("partition_locate", self._handle, array, array.size, 0, owners, places)
         return owners, places
 
     def indices(self, part: int) -> Array:
         """A part's indices, in rising order."""
         result = np.empty(query("partition_part", self._handle, part)[1], np.int64)
-        call("partition_indices", self._handle, part, 0, result.ctypes)
+        call("partition_indices", self._handle, part, 0, result)
         return result
 
 

@@ -11,7 +11,6 @@ from . import _declarations as c
 from ._arrays import Array, readable, writable
 from ._c import Error, Side, Status
 from ._convergence import Convergence, ConvergenceError, convergence_of
-from ._function import from_function
 from ._runtime import call, integer, query
 from ._vectors import Vectors
 
@@ -47,8 +46,7 @@ def _able_to_take(self: Vectors, t: complex, *vectors: Optional[ArrayLike]) -> V
     with self.comm._together():
         if not np.array_equal(matrix.owned(Side.ROWS), matrix.owned(Side.COLS)):
             raise Error("the matrix's rows and columns do not have the same owners")
-    return from_function(self.comm, self.local_shape[0], matrix.multiply, np.promote_types(matrix.dtype, np.complex64),
-                         reproducible=getattr(self, "_reproducible"))
+    return matrix._as_complex_function()
 
 
 def _guesses(self: Vectors, start: ArrayLike, count: int) -> Array:

@@ -37,7 +37,7 @@ class Vectors(Fixed, ABC):
     def owned(self, side: Side = Side.ROWS) -> Array:
         """Local. The global index of each element of this rank's vector on that side."""
         result = np.empty(self.local_shape[Side(side)], np.int64)
-        call("matrix_owned", self._handle, side, 0, result.ctypes)
+        call("matrix_owned", self._handle, side, 0, result)
         return result
 
     def multiply(self, x: ArrayLike, operation: Operation = Operation.PLAIN, *,
@@ -71,7 +71,7 @@ class Vectors(Fixed, ABC):
                 source = source.copy("F")
         vectors = source.shape[1] if source.ndim == 2 else 1
         call("matrix_apply_complex" if made_complex else "matrix_apply", matrix._handle, operation, vectors,
-             None, source.ctypes, None, product.ctypes)
+             None, source, None, product)
         if rounds:
             result[...] = product
         return remember(result, self._owners[operation != Operation.PLAIN]) if out is None else result
@@ -89,7 +89,7 @@ class Vectors(Fixed, ABC):
         with self.comm._locally():
             left, right = matrix._vector(x, self.local_shape[side]), matrix._vector(y, self.local_shape[side])
         result = np.empty((), matrix.dtype)
-        call("matrix_dot", matrix._handle, side, left.ctypes, right.ctypes, result.ctypes)
+        call("matrix_dot", matrix._handle, side, left, right, result)
         return result[()]
 
     def norm(self, x: ArrayLike, side: Side = Side.ROWS) -> float:
@@ -99,7 +99,7 @@ class Vectors(Fixed, ABC):
             if not isinstance(side, Side):
                 raise Error(f"side is {side!r}, but must be Side.ROWS or Side.COLS; the norm is always Euclidean")
             vector = matrix._vector(x, self.local_shape[side])
-        return float(query("matrix_norm", matrix._handle, side, vector.ctypes)[0])
+        return float(query("matrix_norm", matrix._handle, side, vector)[0])
 
     def expectation(self, x: ArrayLike) -> Any:
         """<x|A|x>, as a scalar. The rows and the columns must have the same owners."""
@@ -107,7 +107,7 @@ class Vectors(Fixed, ABC):
         with self.comm._locally():
             vector = matrix._vector(x, self.local_shape[Side.COLS])
         result = np.empty((), matrix.dtype)
-        call("matrix_expectation", matrix._handle, vector.ctypes, result.ctypes)
+        call("matrix_expectation", matrix._handle, vector, result)
         return result[()]
 
     def scatter_vector(self, whole: Optional[ArrayLike], side: Side = Side.COLS, root: int = 0) -> Array:
@@ -116,9 +116,9 @@ class Vectors(Fixed, ABC):
         matrix = self._precise_enough(given)
         with self.comm._together():
             root = integer(root, "root")
-            source = None if given is None else matrix._vector(given, self.shape[Side(side)]).ctypes
+            source = None if given is None else matrix._vector(given, self.shape[Side(side)])
             result = np.empty(self.local_shape[Side(side)], matrix.dtype)
-        call("matrix_scatter_vector", matrix._handle, side, source, result.ctypes, root)
+        call("matrix_scatter_vector", matrix._handle, side, source, result, root)
         return remember(result, self._owners[side])
 
     def gather_vector(self, local: ArrayLike, side: Side = Side.ROWS, root: int = 0) -> Optional[Array]:
@@ -127,7 +127,7 @@ class Vectors(Fixed, ABC):
         with self.comm._together():
             source = matrix._vector(local, self.local_shape[Side(side)])
             result = np.empty(self.shape[side] if integer(root, "root") == self.comm.rank else 0, matrix.dtype)
-        call("matrix_gather_vector", matrix._handle, side, source.ctypes, result.ctypes, root)
+        call("matrix_gather_vector", matrix._handle, side, source, result, root)
         return result if self.comm.rank == root else None
 
     def read_vector(self, path: Path, side: Side = Side.ROWS, *, file_type: DTypeLike = None,
@@ -136,7 +136,7 @@ class Vectors(Fixed, ABC):
         with self.comm._together():
             name, result = encoded(path), np.empty(self.local_shape[Side(side)], self.dtype)
             reading = read_options(file_type, object)
-        call("matrix_read_vector", self._handle, side, name, reading, result.ctypes)
+        call("matrix_read_vector", self._handle, side, name, reading, result)
         return remember(result, self._owners[side])
 
     def read_vectors(self, path: Path, count: int, side: Side = Side.ROWS, *, file_type: DTypeLike = None,
@@ -146,7 +146,7 @@ class Vectors(Fixed, ABC):
             shape = self.local_shape[Side(side)], max(integer(count, "count"), 0)
             name, result = encoded(path), np.empty(shape, self.dtype, "F")
             reading = read_options(file_type, object)
-        call("matrix_read_vectors", self._handle, side, count, name, reading, result.ctypes)
+        call("matrix_read_vectors", self._handle, side, count, name, reading, result)
         return result
 
     def write_vector(self, path: Path, local: ArrayLike, side: Side = Side.ROWS) -> None:
@@ -154,7 +154,7 @@ class Vectors(Fixed, ABC):
         matrix = self._precise_enough(local)
         with self.comm._together():
             name, source = encoded(path), matrix._vector(local, self.local_shape[Side(side)])
-        call("matrix_write_vector", matrix._handle, side, source.ctypes, name)
+        call("matrix_write_vector", matrix._handle, side, source, name)
 
     def write_vectors(self, path: Path, local: ArrayLike, side: Side = Side.ROWS) -> None:
         """The same for the columns of a two-dimensional array, such as eigenvectors."""
@@ -163,7 +163,7 @@ class Vectors(Fixed, ABC):
             name, source, length = encoded(path), readable(local, matrix.dtype, "F"), self.local_shape[Side(side)]
             if source.ndim != 2 or len(source) != length:
                 raise Error(f"the vectors have the shape {source.shape}, but must be columns of {length} elements")
-        call("matrix_write_vectors", matrix._handle, side, source.shape[1], source.ctypes, name)
+        call("matrix_write_vectors", matrix._handle, side, source.shape[1], source, name)
 
     def _vector(self, values: ArrayLike, length: int) -> Array:
         refuse_other_owners(values, *self._owners)
@@ -208,3 +208,7 @@ class Vectors(Fixed, ABC):
     @abstractmethod
     def _in_double_precision(self) -> Vectors:
         """A copy with the same owners. It is made once, in a set-up call."""
+
+    @abstractmethod
+    def _as_complex_function(self) -> Vectors:
+        """A complex matrix that multiplies by this square real one."""

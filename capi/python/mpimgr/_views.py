@@ -1,18 +1,16 @@
 """A distributed matrix seen as SciPy's LinearOperator."""
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ._arrays import Array
 from ._c import Error, Operation, Side, Status
-
-if TYPE_CHECKING:
-    from ._matrix import Matrix
+from ._vectors import Vectors
 
 
-def as_linear_operator(matrix: Matrix) -> Any:
+def as_linear_operator(matrix: Vectors) -> Any:
     """A scipy.sparse.linalg.LinearOperator on whole vectors, so that SciPy's local dot products are right.
 
     Every rank runs the same solver on the same vectors, and gets the same result. Only the multiply is shared.
