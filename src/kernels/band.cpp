@@ -75,6 +75,7 @@ Band::Replacement Band::prepare(const int64_t* offsets, const void* values, Valu
     if (format.values.plain()) continue;
     format.arrange(offsets, values, room(scratch, format.items * format.item_size));
     replacement[i] = store_values(scratch, format.item_size, format.compression, arenas);
+    format.note_repeats(*replacement[i], arenas.compressed);
   }
   return replacement;
 }

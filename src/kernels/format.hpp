@@ -99,6 +99,9 @@ class Format {
   // Writes its rows' values, given in CSR order, as the sequence of items that it stores.
   virtual void arrange(const int64_t* offsets, const void* given, void* sequence) const = 0;
 
+  // Completes values that are to become its own.
+  virtual void note_repeats(Values& /*fresh*/, Arena& /*arena*/) const {}
+
   // As in StorageKind.
   virtual int layout() const = 0;
   virtual int64_t pattern_bytes() const = 0;

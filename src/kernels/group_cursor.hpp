@@ -1,6 +1,8 @@
 // How the kernels of the group format find a unit's values, and its elements of the two vectors.
 #pragma once
 
+#include <bit>
+
 #include "base/scalar.hpp"
 #include "kernels/groups.hpp"
 
@@ -111,9 +113,16 @@ struct GroupCursor {
     return columns[k];
   }
   Value x_at(int64_t k) const { return x_by_column[column(k)]; }
-  // These two take the columns from k on.
+  // These take the columns from k on.
   typename Lanes::Type gather(int64_t k) const {
     return Lanes::of([&](int i) { return x_at(k + i); });
+  }
+  // The same where the loads are the limit: one fetches all the columns.
+  typename Lanes::Type gather_by_word(int64_t k) const {
+    if constexpr (sizeof(Column) > 2 || std::endian::native != std::endian::little) return gather(k);
+    std::conditional_t<Lanes::count == 4, uint64_t, uint32_t> word = 0;
+    std::memcpy(&word, columns + k, sizeof word);
+    return Lanes::of([&](int i) { return x_by_column[word >> 16 * i & 0xffff]; });
   }
   void scatter(int64_t k, typename Lanes::Type terms) const {
     for (int i = 0; i < Lanes::count; ++i) y_by_column[column(k + i)] += terms[i];

@@ -14,14 +14,24 @@ void multiply_bundle(const Cursor& at, const uint16_t* rows, int64_t length) {
   const auto values = [&](int64_t k) { return at.values.template lanes_at<true>(at.place + k); };
   typename Lanes::Type by_row[parts];
   if constexpr (Cursor::gathers) {
-    for (int p = 0; p < parts; ++p) by_row[p] = at.gather(p * lanes) * values(p * lanes);
+    for (int p = 0; p < parts; ++p) by_row[p] = at.gather_by_word(p * lanes) * values(p * lanes);
     at.prefetch_values(0);
     for (int64_t k = bundle_rows; k < length * bundle_rows; k += bundle_rows) {
       at.prefetch_values(k);
-      for (int p = 0; p < parts; ++p) by_row[p] += at.gather(k + p * lanes) * values(k + p * lanes);
+      for (int p = 0; p < parts; ++p) by_row[p] += at.gather_by_word(k + p * lanes) * values(k + p * lanes);
+    }
+    for (int p = 0; p < parts; ++p) by_row[p] *= at.alpha;
+    // The rows rise, and where all have one length they are neighbours.
+    if (rows[bundle_rows - 1] - rows[0] == bundle_rows - 1) {
+      for (int p = 0; p < parts; ++p) {
+        typename Lanes::Type old;
+        std::memcpy(&old, at.y_by_row + rows[0] + p * lanes, sizeof old);
+        old += by_row[p];
+        std::memcpy(at.y_by_row + rows[0] + p * lanes, &old, sizeof old);
+      }
+      return;
     }
     for (int p = 0; p < parts; ++p) {
-      by_row[p] *= at.alpha;
       for (int i = 0; i < lanes; ++i) at.y_by_row[rows[p * lanes + i]] += by_row[p][i];
     }
   } else {

@@ -134,11 +134,24 @@ HWY_NOINLINE void multiply_inner_tiles(const HalfProduct& product, Range rows, i
       }
     };
     const V* values = static_cast<const V*>(product.values) + row;
+    int64_t fetched = 0;
     prefetch(values);
     add(values, row, product.conjugated.on);
     for (const int64_t shift : product.shifts.subspan(1)) {
       values += stride;
       prefetch(values);
+      // Several vectors push what the far diagonals read out of the L2 cache. Neighbouring ones read the same
+      // x.
+      if (Vectors > 1 && shift > 8 * ahead) {
+        prefetch(values - shift);
+        if (std::abs(shift - fetched) > 2 * line) {
+          fetched = shift;
+          for (int v = 0; v < Vectors; ++v) {
+            prefetch(x + v * length + row - shift);
+            prefetch(x + v * length + row + shift);
+          }
+        }
+      }
       add(values, row + shift, product.conjugated.above);
       add(values - shift, row - shift, product.conjugated.below);
     }

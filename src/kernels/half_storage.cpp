@@ -1,5 +1,6 @@
 #include "kernels/half_storage.hpp"
 
+#include "base/pages.hpp"
 #include "base/scalar.hpp"
 #include "base/shares.hpp"
 
@@ -10,12 +11,6 @@ namespace {
 int64_t most_half_arrays(int64_t rows, int64_t entries) {
   constexpr int64_t most_streams = 128;
   return std::min(3 * entries / (4 * rows), most_streams);
-}
-
-Bytes zeroed_bytes(int64_t count) {
-  Bytes bytes(count);
-  if (!Memory::comes_zeroed(count)) std::ranges::fill(bytes, std::byte{0});
-  return bytes;
 }
 
 template <class V, bool Store, bool Compare, class Findings>
@@ -203,9 +198,12 @@ Commit HalfStorage::prepare_clearing(const Clearing& clearing) {
         if (i - shift >= 0) visit(i - shift, array[i - shift]);
       }
     };
-    for (const uint8_t *mark = std::find(marks, end, 1), *next = nullptr; mark != end; mark = next) {
-      next = std::find(mark + 1, end, 1);
-      if (next != end) for_pairs(next - marks, [](int64_t, V& value) { __builtin_prefetch(&value); });
+    const auto mark_from = [&](const uint8_t* from) {
+      return static_cast<const uint8_t*>(std::memchr(from, 1, end - from));
+    };
+    for (const uint8_t *mark = mark_from(marks), *next = nullptr; mark != nullptr; mark = next) {
+      next = mark_from(mark + 1);
+      if (next != nullptr) for_pairs(next - marks, [](int64_t, V& value) { __builtin_prefetch(&value); });
       const auto i = static_cast<int32_t>(mark - marks);
       for_pairs(i, [&](int64_t j, V& value) {
         if (!is_nonzero(value) || (marks[j] != 0 && j < i)) return;

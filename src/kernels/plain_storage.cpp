@@ -2,6 +2,7 @@
 
 #include "base/scalar.hpp"
 #include "base/shares.hpp"
+#include "base/tuning.hpp"
 #include "kernels/hot_columns.hpp"
 
 namespace mpimgr::core {
@@ -37,6 +38,13 @@ int64_t PlainStorage::entries_where(FunctionRef<bool(const Format&)> test) const
 // Vectors that go together share the reading of the matrix, but also the cache.
 bool PlainStorage::gains_from_sharing_bands() const {
   if (!hot_columns_.empty()) return false;
+  // Long rows in slices gain even where the matrix is small, since the vectors also share its loads.
+  constexpr int64_t long_rows = 12;
+  const int64_t in_near_slices = entries_where([&](const Format& format) {
+    return format.layout() == StorageKind::slices &&
+           format.column_range.size() * value_size_ <= tuning().cache_bytes / 4;
+  });
+  if (2 * in_near_slices > entries() && in_near_slices >= long_rows * rows()) return true;
   const int64_t filling_cache = entries_where([](const Format& format) { return format.fills_cache; });
   return bytes() - interleaved_.bytes() > 3 * (rows() + properties_.cols) * value_size_ &&
          2 * filling_cache <= entries();
@@ -211,6 +219,7 @@ Commit PlainStorage::prepare_clearing(const Clearing& clearing) {
       if (changes.empty()) continue;
       replacements->emplace_back(format.get(), changed_values(values, changes, value_size_, format->item_size,
                                                               format->compression, arenas));
+      format->note_repeats(replacements->back().second, arenas.compressed);
     }
   }
   return [patches, replacements] {

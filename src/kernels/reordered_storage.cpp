@@ -12,7 +12,7 @@ struct Renumbering {
 };
 
 // Copies the rows that `numbers` lists in that range, from a matrix with 32-bit indices.
-void pick_rows(const Csr& from, const Stored<int32_t>& numbers, Range range, const BandArrays& out) {
+void copy_listed_rows(const Csr& from, const Stored<int32_t>& numbers, Range range, const BandArrays& out) {
   constexpr int64_t ahead = 8;
   const int64_t size = value_size(from.value_type());
   const int32_t *offsets = from.offsets<int32_t>(), *columns = from.columns<int32_t>();
@@ -60,7 +60,7 @@ class ReorderedStorage final : public LocalStorage {
     for (int32_t& column : std::span(all->writable_columns<int32_t>(), entries()))
       column = numbers_.old_numbers[column];
     return [this, all](int64_t band, const BandArrays& out) {
-      pick_rows(*all, numbers_.new_numbers, rows_of(band), out);
+      copy_listed_rows(*all, numbers_.new_numbers, rows_of(band), out);
     };
   }
 
@@ -221,7 +221,7 @@ std::unique_ptr<PlainStorage> store_in_new_order(const PlainStorage& matrix, con
         entries += rows.offset(old_numbers[i] + 1) - rows.offset(old_numbers[i]);
       const BandArrays out{offsets.data(), room(columns, entries),
                            room(values, entries * value_size(properties.type)), scratch};
-      pick_rows(rows, old_numbers, range, out);
+      copy_listed_rows(rows, old_numbers, range, out);
       bands[b] = Band({range.first, static_cast<int32_t>(range.size()), out.offsets, out.columns, out.values},
                       properties, arenas, scratch);
     }

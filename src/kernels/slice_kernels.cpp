@@ -181,52 +181,76 @@ HWY_NOINLINE void for_entries(const SlicePattern& pattern, Slice slice, Items<V,
   }
 }
 
-// `Vectors` vectors, from number `first` on, share each load of the matrix.
+// Multiplies `Copies` pairs of x and y, which lie that far apart, by one slice. They share each of its loads.
+template <int Copies, class V, class S, bool Coded>
+HWY_INLINE void multiply_slice(const SlicePattern& pattern, Slice slice, const int32_t* shifts,
+                               Items<S, Coded> items, V alpha, const V* x, int64_t x_stride, V* y,
+                               int64_t y_stride, int64_t next_band) {
+  // Sums that do not wait for each other: one a copy, or for one copy and real values two that take turns.
+  constexpr int turns = Copies == 1 && !is_complex<S> ? 2 : 1;
+  const int64_t row = slice.row, count = slice.count;
+  const V* near = in_a_register(x + row);
+  Sum<V, S> sums[Copies * turns];
+  for (auto& sum : sums) sum = {SliceVector<V>::zero(), SliceVector<V>::zero()};
+  const auto add = [&](int64_t d, int turn) HWY_ATTR {
+    items.prefetch(d);
+    const auto as = SliceVector<V>::load_diagonal(items[d]);
+#pragma GCC unroll 4
+    for (int v = 0; v < Copies; ++v) sums[v + turn].add(as, near + shifts[d] + v * x_stride);
+  };
+  int64_t d = 0;
+  for (; d + turns <= count; d += turns) {
+    for (int turn = 0; turn < turns; ++turn) add(d + turn, turn);
+  }
+  if (turns > 1 && d < count) add(d, 0);
+
+  unsigned unfinished = 0;
+#pragma GCC unroll 4
+  for (int v = 0; v < Copies; ++v) {
+    const SliceVector<V> total = turns > 1 ? sums[0].total().plus(sums[turns - 1].total()) : sums[v].total();
+    V* to = y + v * y_stride + row;
+    prefetch_slice(to + next_band);
+    prefetch_slice(near + v * x_stride + shifts[count - 1] + 1024 / sizeof(V));
+    if (total.finite()) [[likely]] {
+      SliceVector<V>::load(to).plus(total.times(alpha)).store(to);
+    } else {
+      unfinished |= 1U << v;
+    }
+  }
+  for (; unfinished != 0; unfinished &= unfinished - 1) [[unlikely]] {
+    const int v = __builtin_ctz(unfinished);
+    for_entries(pattern, slice, items, [=](int32_t i, int32_t j, V value) {
+      y[v * y_stride + i] += times(alpha, times(value, x[v * x_stride + j]));
+    });
+  }
+}
+
+// Takes `Vectors` vectors, from number `first` on. With one, slices that repeat each other go together
+// instead.
 template <int Vectors, class V, class S, bool Coded>
-HWY_NOINLINE void multiply(const SlicePattern& pattern, Items<S, Coded> items, const Operands& operands,
-                           int64_t first) {
-  // Sums that do not wait for each other: one a vector, or for one vector and real values two that take
-  // turns.
-  constexpr int turns = Vectors == 1 && !is_complex<S> ? 2 : 1;
+HWY_NOINLINE void multiply(const SlicePattern& pattern, Items<S, Coded> items, const uint8_t* repeats,
+                           const Operands& operands, int64_t first) {
   const V alpha = *static_cast<const V*>(operands.alpha);
   const int64_t x_stride = operands.x_stride, y_stride = operands.y_stride, next_band = pattern.rows;
   const V* x = static_cast<const V*>(operands.x) + first * x_stride;
   V* y = static_cast<V*>(operands.y) + first * y_stride;
   const int32_t* all_shifts = pattern.shifts.data();
-  for (const Slice& slice : pattern.slices) {
-    const int64_t row = slice.row, count = slice.count;
+  const Slice* slices = pattern.slices.data();
+  for (int64_t k = 0, count = pattern.slices.size(); k < count;) {
+    const Slice slice = slices[k];
     const int32_t* shifts = all_shifts + slice.first;
-    const V* near = in_a_register(x + row);
-    Sum<V, S> sums[Vectors * turns];
-    for (auto& sum : sums) sum = {SliceVector<V>::zero(), SliceVector<V>::zero()};
-    const auto add = [&](int64_t d, int turn) HWY_ATTR {
-      items.prefetch(d);
-      const auto as = SliceVector<V>::load_diagonal(items[d]);
-#pragma GCC unroll 4
-      for (int v = 0; v < Vectors; ++v) sums[v + turn].add(as, near + shifts[d] + v * x_stride);
-    };
-    int64_t d = 0;
-    for (; d + turns <= count; d += turns) {
-      for (int turn = 0; turn < turns; ++turn) add(d + turn, turn);
-    }
-    if (turns > 1 && d < count) add(d, 0);
-
-#pragma GCC unroll 4
-    for (int v = 0; v < Vectors; ++v) {
-      const SliceVector<V> total =
-          turns > 1 ? sums[0].total().plus(sums[turns - 1].total()) : sums[v].total();
-      const V* from = x + v * x_stride;
-      V* to = y + v * y_stride;
-      prefetch_slice(to + row + next_band);
-      prefetch_slice(from + row + shifts[count - 1] + 128);
-      if (total.finite()) [[likely]] {
-        SliceVector<V>::load(to + row).plus(total.times(alpha)).store(to + row);
-      } else {
-        for_entries(pattern, slice, items,
-                    [=](int32_t i, int32_t j, V value) { to[i] += times(alpha, times(value, from[j])); });
+    if constexpr (Vectors == 1 && Coded && !is_complex<V>) {
+      if (repeats[k] != 0) {
+        multiply_slice<repeated_slices>(pattern, slice, shifts, items, alpha, x, slice_rows, y, slice_rows,
+                                        next_band);
+        items.skip(int64_t{repeated_slices} * slice.count);
+        k += repeated_slices;
+        continue;
       }
     }
-    items.skip(count);
+    multiply_slice<Vectors>(pattern, slice, shifts, items, alpha, x, x_stride, y, y_stride, next_band);
+    items.skip(slice.count);
+    ++k;
   }
 }
 
@@ -333,12 +357,12 @@ void with_items(const Values& values, F body) {
 template <class V>
 void multiply_all(const SlicePattern& pattern, const Values& values, const Operands& operands) {
   with_items<V>(values, [&]<class S, bool Coded>(Items<S, Coded> items) {
-    // Sharing gains nothing where the values come from a table, and complex sums would not fit the registers.
-    constexpr int together = Coded || is_complex<V> ? 1 : 4;
+    constexpr int together = is_complex<V> ? 1 : 4;  // Complex sums would not fit the registers.
     int64_t vector = 0;
     for (; vector + together <= operands.vectors; vector += together)
-      multiply<together, V>(pattern, items, operands, vector);
-    for (; vector < operands.vectors; ++vector) multiply<1, V>(pattern, items, operands, vector);
+      multiply<together, V>(pattern, items, nullptr, operands, vector);
+    for (; vector < operands.vectors; ++vector)
+      multiply<1, V>(pattern, items, values.repeats.data(), operands, vector);
   });
 }
 

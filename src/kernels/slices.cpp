@@ -237,6 +237,22 @@ class Slices final : public Format {
     });
   }
 
+  void note_repeats(Values& fresh, Arena& arena) const override {
+    if (!fresh.coded()) return;
+    const Stored<Slice>& slices = pattern_.slices;
+    fresh.repeats = arena.allocate<uint8_t>(slices.size());
+    const uint8_t* codes = fresh.codes.data();
+    for (int64_t k = 0, alike = 0; k < slices.size(); codes += slices[k++].count) {
+      const Slice slice = slices[k];
+      const bool same = k > 0 && slice.first == slices[k - 1].first &&
+                        slice.row == slices[k - 1].row + slice_rows &&
+                        std::equal(codes, codes + slice.count, codes - slice.count);
+      alike = same ? alike + 1 : 1;
+      fresh.repeats[k] = 0;
+      if (alike % repeated_slices == 0) fresh.repeats[k + 1 - repeated_slices] = 1;
+    }
+  }
+
   int layout() const override { return StorageKind::slices; }
 
   int64_t pattern_bytes() const override {

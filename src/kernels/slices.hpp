@@ -21,6 +21,10 @@ struct Slice {
   int32_t count;
 };
 
+// So many neighbouring slices with the same diagonals and values, as inside a constant stencil, are
+// multiplied together. Values::repeats has a byte for each slice, which is 1 where such a run starts.
+inline constexpr int32_t repeated_slices = 4;
+
 struct SlicePattern {
   Stored<Slice> slices;
   Stored<int32_t> shifts;  // Column minus row.

@@ -15,7 +15,8 @@ namespace mpimgr::core {
 struct Values {
   Stored<std::byte> items;  // The sequence itself, or else the table that the codes index.
   Stored<uint8_t> codes;
-  int64_t real_size = 0;  // If `items` holds only the real parts of complex values, the bytes of one.
+  Stored<uint8_t> repeats;  // What the format has noted about the codes.
+  int64_t real_size = 0;    // If `items` holds only the real parts of complex values, the bytes of one.
   // Then also a bit for each of those whose imaginary part is -0, as after a negation. Empty if none is.
   Stored<uint64_t> negative_zeros;
 
@@ -23,7 +24,7 @@ struct Values {
   bool real_parts_only() const { return real_size != 0; }
   // Whether `items` is the whole sequence, so that any other values fit in its place.
   bool plain() const { return !items.empty() && !coded() && !real_parts_only(); }
-  int64_t bytes() const { return items.bytes() + codes.bytes() + negative_zeros.bytes(); }
+  int64_t bytes() const { return items.bytes() + codes.bytes() + repeats.bytes() + negative_zeros.bytes(); }
   // The sequence; it is written out in `scratch` if it has to be.
   const std::byte* sequence(int64_t item_size, Bytes& scratch) const;
   // The value with that number in the sequence. An imaginary part of -0 may come as 0.

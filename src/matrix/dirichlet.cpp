@@ -1,7 +1,9 @@
 #include "matrix/dirichlet.hpp"
 
 #include <cstring>
+#include <numeric>
 
+#include "base/pages.hpp"
 #include "base/scalar.hpp"
 #include "comm/together.hpp"
 
@@ -43,7 +45,7 @@ OwnedValues send_to_owners(const StoredMatrix& matrix, const FixedValues& fixed)
   together(comm, [&] {
     matrix.require_same_sides();
     rows = checked_rows(fixed, matrix.rows().global_size(), comm.rank());
-    owned = {Buffer<std::uint8_t>(matrix.local_rows(), 0), Bytes(matrix.local_rows() * size, std::byte{0})};
+    owned = {Buffer<std::uint8_t>(matrix.local_rows(), 0), zeroed_bytes(matrix.local_rows() * size)};
     ones = Buffer<std::uint8_t>(fixed.count, 1);
     given.resize(fixed.count * size);
     chosen.resize(fixed.count * size);
@@ -89,13 +91,12 @@ int64_t owned_row(const StoredMatrix& matrix, const Constraints::Entry& on_diago
 
 void require_diagonals(const StoredMatrix& matrix, const Buffer<std::uint8_t>& named,
                        std::span<const Constraints::Entry> found, int32_t base) {
+  if (std::accumulate(named.begin(), named.end(), size_t{0}) == found.size()) return;
   Buffer<std::uint8_t> unseen{std::span(named)};
   for (const Constraints::Entry& entry : found) unseen[owned_row(matrix, entry)] = 0;
-  if (const auto* missing = std::find(unseen.begin(), unseen.end(), 1); missing != unseen.end()) {
-    fail(MPIMGR_ERR_ARGUMENT, "row ",
-         matrix.rows().owners().global(matrix.comm().rank(), missing - unseen.begin()) + base,
-         " has no entry on the diagonal; assemble one there, which may be zero");
-  }
+  const int64_t missing = std::ranges::find(unseen, 1) - unseen.begin();
+  fail(MPIMGR_ERR_ARGUMENT, "row ", matrix.rows().owners().global(matrix.comm().rank(), missing) + base,
+       " has no entry on the diagonal; assemble one there, which may be zero");
 }
 
 // Collective set-up. What the matrix remembers of earlier constraints goes on in the new ones.

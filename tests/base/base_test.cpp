@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/buffer.hpp"
+#include "base/pages.hpp"
 #include "base/threads.hpp"
 #include "base/tuning.hpp"
 #include "node_shares.hpp"
@@ -29,6 +30,26 @@ TEST(Buffer, KeepsItsElementsWhileItGrowsAndShrinks) {
     EXPECT_EQ(buffer.capacity(), size);
     for (int64_t i = 0; i < size; ++i) ASSERT_EQ(buffer[i], i);
   }
+}
+
+TEST(Buffer, FreedArraysAreUsedAgainWhileThatIsAskedFor) {
+  constexpr int64_t million = 1'000'000;
+  const MemoryReuse reuse;
+  const auto address_of_freed = [](int64_t count) {
+    return reinterpret_cast<uintptr_t>(Buffer<int32_t>(count, 7).data());
+  };
+  const uintptr_t start = address_of_freed(4 * million);
+  Buffer<int32_t> first(million), second(million);
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(first.data()), start);
+  EXPECT_EQ(second[million - 1], 7);
+  EXPECT_EQ(std::ranges::count(zeroed_bytes(2 * million), std::byte{0}), 2 * million);
+
+  // Growing one, or the rest of the freed array, leaves its neighbour alone.
+  first.resize(2 * million);
+  std::ranges::fill(first, 1);
+  const Buffer<int32_t> third(2 * million, 3);
+  EXPECT_EQ(std::ranges::count(second, 7), million);
+  EXPECT_EQ(std::ranges::count(first, 1), 2 * million);
 }
 
 TEST(Buffer, RefusesMoreThanMemoryHolds) {

@@ -86,6 +86,10 @@ const Kind kinds[] = {
        return columns;
      }},
     {"constant stencil", "slices+table", 4301, 4290, 1, stencil},
+    {"constant band", "slices+table", 407, 407, 1,
+     [](int32_t row, auto&) {
+       return row % 100 == 0 ? std::set<int32_t>{row} : std::set<int32_t>{row - 9, row, row + 1};
+     }},
     {"flipped bits", "slices+table", 256, 256, 1,
      [](int32_t row, auto&) {
        return std::set<int32_t>{row, row ^ 1, row ^ 8, row ^ 16, row ^ 32, row ^ 64, row ^ 128};
@@ -327,7 +331,7 @@ TEST(Formats, ProductsEqualAPlainLoop) {
   });
 }
 
-// Only real slices without a table have that kernel, and only a matrix that outweighs its vectors uses it.
+// Only real slices have that kernel, and only a matrix that outweighs its vectors or has long rows uses it.
 TEST(Formats, VectorsGoThroughSlicesFourAtATime) {
   if (simd_target() == std::string("none")) GTEST_SKIP() << "there is no SIMD target";
   for_each_case([](const Kind& kind, mpimgr_type, Case& sample) {
@@ -335,6 +339,11 @@ TEST(Formats, VectorsGoThroughSlicesFourAtATime) {
     EXPECT_TRUE(sample.matrix->gains_from_several_vectors() || sample.entries_in("+real") > 0);
     for (const int64_t vectors : {4, 7, 9}) EXPECT_TRUE(sample.multiplies_right('N', vectors)) << vectors;
   });
+  Kind in_table = kinds[1];
+  in_table.distinct = 1;
+  Case coded(in_table, MPIMGR_FLOAT32);
+  EXPECT_TRUE(coded.entries_in("slices+table") > 0 && coded.matrix->gains_from_several_vectors());
+  EXPECT_TRUE(coded.multiplies_right('N', 5));
   // A value that is not finite sends its slice, for that vector alone, to the plain loop.
   Case sample(kinds[1], MPIMGR_FLOAT64);
   Numbers x = sample.numbers(4 * sample.cols);
@@ -351,7 +360,7 @@ TEST(Formats, VectorsGoThroughGroupsInterleaved) {
   const Kind few_values{
       "few values", "", 90, 50, 3, [](int32_t row, auto& random) { return anywhere(random, row % 19, 50); }};
   int turn = 0;
-  for (const Kind& kind : {kinds[4], kinds[6], few_values}) {
+  for (const Kind& kind : {kinds[5], kinds[7], few_values}) {
     for (const mpimgr_type type : {MPIMGR_FLOAT32, MPIMGR_FLOAT64}) {
       setenv("MPIMGR_SIMD", std::array{"avx512", "avx2", "none"}[turn++ % 3], 1);
       Case sample(kind, type);

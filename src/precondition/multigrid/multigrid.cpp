@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/pages.hpp"
 #include "matrix/stored_matrix.hpp"
 #include "precondition/multigrid/hierarchy.hpp"
 
@@ -38,7 +39,10 @@ class Multigrid final : public Preconditioner {
     });
   }
 
-  bool refresh() override { return hierarchy_.refresh(); }
+  bool refresh() override {
+    const MemoryReuse reuse;
+    return hierarchy_.refresh();
+  }
 
   PreconditionerDescription describe() const override {
     PreconditionerDescription description{.name = "multigrid"};
@@ -67,6 +71,7 @@ class Multigrid final : public Preconditioner {
 }  // namespace
 
 std::unique_ptr<Preconditioner> make_multigrid(Operator& a, const PreconditionerRequest& request) {
+  const MemoryReuse reuse;
   Hierarchy hierarchy(a.require_stored(), request);
   std::unique_ptr<Preconditioner> made;
   together(a.comm(), [&] { made = std::make_unique<Multigrid>(a, std::move(hierarchy)); });
