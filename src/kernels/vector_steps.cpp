@@ -36,7 +36,8 @@ struct Lanes {
   // Steps take turns on short runs, so the processor's own prefetch never gets ahead.
   template <int AheadBytes = 8192>
   [[gnu::always_inline]] static void prefetch(const void* array, int64_t at) {
-    __builtin_prefetch(static_cast<const Real*>(array) + at + AheadBytes / sizeof(Real), 0, 2);
+    constexpr int64_t ahead = AheadBytes / sizeof(Real);
+    __builtin_prefetch(static_cast<const Real*>(array) + at + ahead, 0, 2);
   }
   [[gnu::always_inline]] static Lanes load(const void* array, int64_t at, int64_t used) {
     prefetch(array, at);

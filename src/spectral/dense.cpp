@@ -44,6 +44,23 @@ DenseMatrix copy_of_eigen(const Eigen::MatrixXcd& matrix) {
                          [&](int64_t row, int64_t col) { return matrix(row, col); });
 }
 
+bool is_real_matrix(const DenseMatrix& matrix) {
+  return std::ranges::all_of(matrix.elements,
+                             [](std::complex<double> element) { return element.imag() == 0; });
+}
+
+// Of a Hermitian matrix, with errors relative to its largest value.
+DenseMatrix plain_eigenvectors(const DenseMatrix& matrix, std::vector<double>& values) {
+  const auto vectors_from = [&](const auto& solver) {
+    require_solved(solver);
+    values = elements_of(solver.eigenvalues());
+    return DenseMatrix::of(matrix.rows, matrix.cols, solver.eigenvectors());
+  };
+  if (is_real_matrix(matrix))
+    return vectors_from(SymmetricSolver(Eigen::MatrixXd(eigen_copy(matrix).real())));
+  return vectors_from(Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd>(eigen_copy(matrix)));
+}
+
 // Jacobi's method, whose errors are relative to each row's own size (Demmel and Veselic, 1992). Those of
 // Eigen's solver are relative to the largest. It leaves the values on the diagonal, and returns the vectors.
 Eigen::MatrixXcd diagonalize_by_rotations(Eigen::MatrixXcd& matrix, double size) {
@@ -56,7 +73,9 @@ Eigen::MatrixXcd diagonalize_by_rotations(Eigen::MatrixXcd& matrix, double size)
     for (Eigen::Index q = 1; q < matrix.cols(); ++q) {
       for (Eigen::Index p = 0; p < q; ++p) {
         const double smaller = std::min(std::abs(matrix(p, p).real()), std::abs(matrix(q, q).real()));
-        if (std::abs(matrix(p, q)) <= epsilon * std::max(smaller, epsilon * size)) continue;
+        if (std::abs(matrix(p, q).real()) + std::abs(matrix(p, q).imag()) <=
+            4 * epsilon * std::max(smaller, size / 100))
+          continue;
         Eigen::JacobiRotation<std::complex<double>> rotation;
         rotation.makeJacobi(matrix, p, q);
         matrix.applyOnTheLeft(p, q, rotation.adjoint());
@@ -115,7 +134,10 @@ DenseComplex dense_product(const DenseComplex& left, const DenseComplex& right, 
 }
 
 DenseMatrix operator*(const DenseMatrix& left, const DenseMatrix& right) {
-  return copy_of_eigen(eigen_copy(left) * eigen_copy(right));
+  if (!is_real_matrix(left) || !is_real_matrix(right))
+    return copy_of_eigen(eigen_copy(left) * eigen_copy(right));
+  const Eigen::MatrixXd a = eigen_copy(left).real(), b = eigen_copy(right).real(), product = a * b;
+  return DenseMatrix::of(left.rows, right.cols, product);
 }
 
 std::optional<DenseMatrix> inverse_cholesky(const DenseMatrix& gram) {
@@ -139,20 +161,18 @@ HermitianEigenpairs hermitian_eigenpairs(const DenseMatrix& matrix, const DenseM
     for (int64_t i = 0; i < rows; ++i) basis(order[i], j) = (*factor)(i, j);
   }
 
-  Eigen::MatrixXcd standard = eigen_copy(basis.adjoint() * (matrix * basis)), vectors;
-  Eigen::VectorXd values;
-  if (quotient(order.back()) > 1e3 * size) {
-    vectors = diagonalize_by_rotations(standard, size);
-    values = standard.diagonal().real();
-  } else {
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd> solver(standard);
-    require_solved(solver);
-    vectors = solver.eigenvectors();
-    values = solver.eigenvalues();
+  // Eigen's solver leaves the rotations little to do, unless its errors are larger than the values.
+  const double largest = quotient(order.back());
+  std::vector<double> values;
+  if (largest <= 1e14 * size) basis = basis * plain_eigenvectors(basis.adjoint() * (matrix * basis), values);
+  if (values.empty() || largest > 1e3 * size) {
+    Eigen::MatrixXcd standard = eigen_copy(basis.adjoint() * (matrix * basis));
+    basis = basis * copy_of_eigen(diagonalize_by_rotations(standard, size));
+    values = elements_of(Eigen::VectorXd(standard.diagonal().real()));
   }
   const std::vector<int64_t> rising = indices_by(rows, [&](int64_t i) { return values[i]; });
   HermitianEigenpairs pairs{
-      {}, basis * DenseMatrix::of(rows, rows, [&](int64_t i, int64_t j) { return vectors(i, rising[j]); })};
+      {}, DenseMatrix::of(rows, rows, [&](int64_t i, int64_t j) { return basis(i, rising[j]); })};
   for (const int64_t i : rising) pairs.values.push_back(values[i]);
   return pairs;
 }

@@ -107,8 +107,9 @@ Eigenproblem::Eigenproblem(Operator& matrix, const EigenRequest& given)
       request(given),
       mass(given.mass),
       sign(given.highest ? -1 : 1),
-      constant(given.mass != nullptr || given.near ? 0 : matrix.constant_term().real()) {
+      constant(given.mass != nullptr ? 0 : matrix.constant_term().real()) {
   together(k.comm(), [&] { check_request(k, request); });
+  if (request.near) *request.near -= constant;
   if (request.tolerance == 0) request.tolerance = space.is_single() ? 1e-5 : 1e-8;
   if (request.max_iterations == 0) request.max_iterations = 100000;
   require(is_hermitian(k), "the matrix is not Hermitian, or has entries that are not finite");

@@ -78,7 +78,7 @@ class Eigenproblem {
 
   Operator& k;
   const Space& space;
-  EigenRequest request;
+  EigenRequest request;  // With the defaults, and with `near` as a value of B.
   Operator* mass;
   double sign, constant;
   int64_t dimension = 0;  // The rows that are not fixed.

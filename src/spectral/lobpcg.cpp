@@ -20,11 +20,11 @@ double error_amplification(const DenseMatrix& gram, const DenseMatrix& factor) {
 }
 
 // Orthonormal columns that span those of `matrix`.
-DenseMatrix orthonormal_span(DenseMatrix matrix) {
+DenseMatrix orthonormal_span(const DenseMatrix& matrix) {
   DenseMatrix gram = matrix.adjoint() * matrix;
-  std::vector<double> scales;
+  std::vector<double> scales(gram.cols);
   for (int64_t j = 0; j < gram.cols; ++j)
-    scales.push_back(std::isnormal(gram(j, j).real()) ? 1 / std::sqrt(gram(j, j).real()) : 0);
+    scales[j] = std::isnormal(gram(j, j).real()) ? 1 / std::sqrt(gram(j, j).real()) : 0;
   gram = DenseMatrix::of(gram.rows, gram.cols,
                          [&](int64_t i, int64_t j) { return scales[i] * gram(i, j) * scales[j]; });
   const HermitianEigenpairs pairs = hermitian_eigenpairs(gram, DenseMatrix::identity(gram.rows), 1);

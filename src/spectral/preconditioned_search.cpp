@@ -74,7 +74,7 @@ class RowScaling {
 
 // LOBPCG needs a definite preconditioner, and is fast if that is near the inverse of B - shift M for a shift
 // just below the lowest value. So the search moves the shift as it learns where the values are, and goes on
-// to the factors once they would have cost no more than it has spent. It reads no clock.
+// to the factors once they cost less than the iterations that seem to be left. It reads no clock.
 class PreconditionedSearch {
  public:
   // Collective set-up, as is run().
@@ -87,11 +87,13 @@ class PreconditionedSearch {
 
  private:
   enum class Kind { scaling, multigrid, factors };
+  static constexpr int64_t between_looks = 15;
 
   void place_shift(double above, double margin);
   bool make(Kind kind);
   void reconsider();
-  double operations_so_far() const;
+  double iterations_left();
+  double operations_an_iteration() const;
   void note_cost(const FactorCost& cost);
 
   Eigenproblem& problem_;
@@ -100,21 +102,33 @@ class PreconditionedSearch {
   std::optional<Lobpcg> lobpcg_;
 
   Kind kind_ = Kind::scaling;
-  bool has_shift_ = false;
-  double shift_ = 0;
+  bool has_shift_ = false, wants_factors_ = false;
+  double shift_ = 0, excess_ = 0;  // The latter is the digits that the residuals lacked at the last look.
   std::optional<double> factor_operations_;  // Infinite if the factors do not fit.
   std::shared_ptr<StoredMatrix> shifted_;    // Null if it is K itself.
   std::unique_ptr<Preconditioner> preconditioner_;
   int64_t iterations_ = 0, shifts_ = 0;
 };
 
+// At the rate since the last look, but no more than ten times those so far.
+double PreconditionedSearch::iterations_left() {
+  const double least = 32 * problem_.space.epsilon() * problem_.smallest_row;
+  double worst = 1;
+  for (const Eigenpair& pair : std::span(basis_.pairs).first(problem_.request.count))
+    worst = std::max(worst, pair.residual / std::max(problem_.aimed_residual(pair.value), least));
+  const double before = std::exchange(excess_, std::log10(worst)), gained = before - excess_;
+  if (iterations_ == between_looks) return 0;
+  const auto most = static_cast<double>(10 * iterations_);
+  return gained > 0 ? std::min(between_looks * excess_ / gained, most) : most;
+}
+
 // Roughly, on one rank. The result for a reproducible matrix may not depend on the ranks.
-double PreconditionedSearch::operations_so_far() const {
+double PreconditionedSearch::operations_an_iteration() const {
   const Operator& k = problem_.k;
-  const auto vectors = static_cast<double>(iterations_ * std::ssize(lobpcg_->values()));
-  const auto each =
-      static_cast<double>((kind_ == Kind::multigrid ? 20 : 4) * k.costs().entries + 100 * problem_.dimension);
-  return vectors * each / (k.reproducible() ? 1 : k.comm().size());
+  const int64_t block = std::ssize(lobpcg_->values());
+  const int64_t each =
+      (kind_ == Kind::multigrid ? 20 : 4) * k.costs().entries + (50 + 8 * block) * problem_.dimension;
+  return static_cast<double>(block * each) / (k.reproducible() ? 1 : k.comm().size());
 }
 
 // The factors' operations are slower than a cycle's, and each solve reads them all.
@@ -144,10 +158,10 @@ bool PreconditionedSearch::make(Kind kind) {
     }
   } else {
     std::unique_ptr<Factors> factors = analyse_factors(matrix, IfSingular::amplify);
-    const bool affordable =
-        factor_operations_ || factors->cost().flops <= static_cast<double>(tuning().cheap_factor_flops);
+    wants_factors_ =
+        wants_factors_ || factors->cost().flops <= 10 * static_cast<double>(tuning().cheap_factor_flops);
     note_cost(factors->cost());
-    if (!affordable || !factors->cost().fits()) return false;
+    if (!wants_factors_ || !factors->cost().fits()) return false;
     factors->factor();
     preconditioner_ = std::move(factors);
   }
@@ -162,9 +176,8 @@ void PreconditionedSearch::place_shift(double above, double margin) {
   ++shifts_;
   for (;; margin = margin > 0 ? 16 * margin : std::sqrt(problem_.space.epsilon()) * problem_.smallest_row) {
     shift_ = above - margin;
-    const bool affordable = factor_operations_ && *factor_operations_ <= operations_so_far();
-    const bool factors_first = kind_ == Kind::factors || affordable ||
-                               (!factor_operations_ && problem_.dimension < tuning().multigrid_rows);
+    const bool factors_first =
+        wants_factors_ || (!factor_operations_ && problem_.dimension < tuning().multigrid_rows);
     if (!(factors_first && make(Kind::factors)) && !make(Kind::multigrid) &&
         (factor_operations_ || !make(Kind::factors)))
       return;
@@ -178,22 +191,25 @@ void PreconditionedSearch::place_shift(double above, double margin) {
 }
 
 void PreconditionedSearch::reconsider() {
-  constexpr int64_t without_shift = 60, between_looks = 15, before_analysis = 90, most_shifts = 10;
+  constexpr int64_t without_shift = 60, worth_an_analysis = 90, most_shifts = 10;
   const double lowest = lobpcg_->values().front(), width = lobpcg_->values().back() - lowest;
   const double doubt = 2 * basis_.pairs[0].residual, distance = lowest - shift_;
+  const bool looks = iterations_ % between_looks == 0;
+  const double left = looks ? iterations_left() : 0;
   if (!has_shift_) {
     if (iterations_ >= without_shift) place_shift(lowest, std::max(width, doubt));
     return;
   }
-  if (iterations_ % between_looks != 0) return;
+  if (!looks) return;
   const double noise = 1024 * problem_.space.epsilon() * problem_.smallest_row;
   const bool too_high = distance < -std::max(noise, width / 100),
              too_low = distance > 10 * std::max({width, doubt, noise});
   if ((too_high || too_low) && shifts_ < most_shifts)
     return place_shift(lowest, std::max({width, doubt, std::abs(distance) / 100}));
-  if (kind_ == Kind::factors || iterations_ < before_analysis) return;
+  if (kind_ == Kind::factors || left < worth_an_analysis) return;
   if (!factor_operations_) note_cost(analyse_factors(shifted_ ? *shifted_ : problem_.k)->cost());
-  if (*factor_operations_ <= operations_so_far()) place_shift(shift_, 0);
+  wants_factors_ = *factor_operations_ <= left * operations_an_iteration();
+  if (wants_factors_) place_shift(shift_, 0);
 }
 
 EigenEnd PreconditionedSearch::run(mpimgr_convergence& convergence) {

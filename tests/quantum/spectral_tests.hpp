@@ -175,4 +175,25 @@ TEST_F(Spectra, AFailedAllocationOnOneRankFailsAllAndLeaksNothing) {
   }
 }
 
+TEST_F(Spectra, AFailedAllocationInABlockMethodOrASeriesFailsAll) {
+  if (world.size() > 3) GTEST_SKIP() << "it is slow on more than 3 ranks";
+  const Matrix a = ring_laplacian(world, 48);
+  Matrix mass = ring_laplacian(world, 48);
+  mass.add_diagonal(a.vector(Side::rows, 4));
+  const double near = 1e-3;
+  double value = 0;
+  for (const double* number : {static_cast<const double*>(nullptr), &near}) {
+    const mpimgr_eigen_options options{0, 0, 0, 0, 0, mass.handle(), number, nullptr};
+    allocations::expect_each_may_fail(world.handle(), [&] {
+      return mpimgr_matrix_eigenpairs(a.handle(), 1, &options, &value, nullptr, nullptr);
+    });
+  }
+  const Number t = 0.1;
+  const Matrix skew = Matrix::from_paulis(world, 2, {"XZ"}, Numbers{{0, 1}});
+  Numbers x = skew.vector(Side::cols, 1);
+  allocations::expect_each_may_fail(world.handle(), [&] {
+    return mpimgr_matrix_exponential(skew.handle(), &t, x.data(), x.data(), nullptr, nullptr);
+  });
+}
+
 }  // namespace

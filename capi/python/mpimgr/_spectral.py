@@ -65,9 +65,9 @@ def eigenpairs(self: Vectors, count: int = 1, *, mass: Optional[Vectors] = None,
                max_iterations: int = 0, work_vectors: int = 0) -> Eigenpairs:
     """The lowest eigenpairs of A v = value M v, each as often as it occurs; or the highest, or those nearest a number.
 
-    A is Hermitian. `mass` is M, which is positive definite and has A's owners. `start` has guesses of the vectors as its
-    columns, such as an earlier result's. The other options are those of mpimgr_eigen_options, and 0 is the default in
-    each. The `x` of a ConvergenceError holds the values so far.
+    A is Hermitian. `mass` is M, which is positive definite and has A's owners. `start` has guesses of the vectors as
+    its columns, such as an earlier result's. The other options are those of mpimgr_eigen_options, and 0 is the default
+    in each. The `x` of a ConvergenceError holds the values so far.
     """
     with self.comm._together():
         # The library refuses a count that is out of range.

@@ -17,7 +17,8 @@ def pencil(k, m, **options):
 def expect_modes(k, m, count, wanted=None, matrices=None, **options):
     """Each value must be right to its own size, so a zero must be exact."""
     a, mass = matrices or pencil(k, m)
-    k, m = sparse.csr_matrix(k, dtype=complex), sparse.csr_matrix(sparse.eye(a.shape[0]) if m is None else m, dtype=complex)
+    k = sparse.csr_matrix(k, dtype=complex)
+    m = sparse.csr_matrix(sparse.eye(a.shape[0]) if m is None else m, dtype=complex)
     if wanted is None:
         wanted = scipy.linalg.eigh(k.toarray(), m.toarray(), eigvals_only=True)[::-1 if options.get("highest") else 1]
         if "near" in options:
@@ -68,7 +69,8 @@ def check_modes_with_a_mass_matrix_are_lapacks():
     wanted = scipy.linalg.eigh(k, m, eigvals_only=True)
     expect_modes(1e30 * k * np.outer(units, units), m * np.outer(units, units), 2, 1e30 * wanted)
     a, mass = pencil(k, m)
-    expect_modes(k, m, 2, matrices=[Matrix.from_function(world, a.local_shape[0], b.multiply, dtype) for b in (a, mass)])
+    functions = [Matrix.from_function(world, a.local_shape[0], b.multiply, dtype) for b in (a, mass)]
+    expect_modes(k, m, 2, matrices=functions)
 
 
 @needs_eigen
@@ -170,8 +172,8 @@ def check_start_vectors_save_work_and_hide_no_lower_value():
 @needs_eigen
 def check_reproducible_modes_have_the_bits_of_one_rank():
     def results(comm):
-        k = grid(9, 8)[0]
+        k = grid(64, 63)[0]
         a = Matrix.scatter(comm, k, reproducible=True)
         mass = Matrix.scatter(comm, abs(k) / 4, like=a, reproducible=True)
-        return [a.eigenpairs(2, mass=mass, **options).values for options in ({}, {"near": 1.1})]
+        return [a.eigenpairs(2, **options).values for options in ({"mass": mass}, {"mass": mass, "near": 1.1})]
     equal(results(world), results(world.split(rank)))

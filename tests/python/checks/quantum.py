@@ -58,6 +58,7 @@ def check_an_identity_term_costs_no_accuracy():
         values, vectors = h.eigenpairs(2)
         assert abs(values - np.float32(constant) - energies[:2]).max() < 1e-6, values
         assert abs(np.vdot(whole(h, vectors)[:, 0], states[:, 0])) > 1 - 1e-6
+    assert abs(h.eigenpairs(near=constant + energies[0] + 0.01).values - constant - energies[0]) < 1e-6
     psi = whole(h, h.exponential(-8j, (h.owned() == 85).astype(np.complex64))) * np.exp(8j * constant)
     assert np.linalg.norm(psi - states @ (np.exp(-8j * energies) * states[85].conj())) < 1e-5
     fails("not Hermitian", Matrix.from_paulis(world, ["II", "XZ"], [7000, 0.01j], np.complex64).eigenpairs)
