@@ -1,5 +1,6 @@
 // modes MODEL CONTENDER: the seconds for the six lowest modes to 1e-8, with all set-up but the matrices', and
 // their values. The contenders are ours, and SLEPc's sinvert and gd. All have the same row split.
+// modes qubits: the seconds for two pairs of a Pauli sum, and those that its multiplies take by themselves.
 #include <map>
 #include <mpimgr/mpimgr.hpp>
 
@@ -100,6 +101,28 @@ double time_ours(const mpimgr::Comm& world, const Model& model, std::vector<doub
   return bench::medians({{[&] { values = k.eigenpairs(modes, options).values; }}}, 3, 1, false)[0];
 }
 
+void time_qubits(const mpimgr::Comm& world) {
+  constexpr int spins = 20;
+  using Complex = std::complex<double>;
+  std::vector<std::string> words;
+  for (int spin = 0; spin < spins; ++spin) {
+    for (const char letter : {'X', 'Y', 'Z'}) {
+      std::string& word = words.emplace_back(spins, 'I');
+      word[spin] = word[(spin + 1) % spins] = letter;
+    }
+  }
+  const auto h =
+      mpimgr::Matrix<Complex>::from_paulis(world, spins, words, std::vector<Complex>(words.size(), 0.25));
+  std::vector<Complex> x = h.vector(mpimgr::Side::cols, 1), y = x;
+  int64_t multiplies = 0;
+  const auto multiply_as_often = [&] {
+    for (int64_t done = 0; done < multiplies; ++done) h.multiply(x, y);
+  };
+  const std::vector<double> seconds = bench::medians(
+      {{[&] { multiplies = h.eigenpairs(2).convergence.multiplies; }}, {multiply_as_often}}, 3, 1, false);
+  bench::report({{"seconds", seconds[0]}, {"multiplying", seconds[1]}});
+}
+
 #if BENCH_HAVE_SLEPC
 double time_slepc(const Model& model, const std::string& contender, std::vector<double>& values) {
   const auto make = [&](const LocalRows& rows) {
@@ -147,10 +170,12 @@ double time_slepc(const Model& model, const std::string& contender, std::vector<
 int main(int /*argc*/, char** argv) {
   const mpimgr::Environment env;
   const auto world = mpimgr::Comm::world();
-  const std::string name = argv[1], contender = argv[2];
-  const Model model = name == "beam"       ? beam(world)
-                      : name == "membrane" ? laplacian(world, {500, 400})
-                                           : laplacian(world, {60, 56, 50});
+  const std::string name = argv[1];
+  if (name == "qubits") return time_qubits(world), 0;
+  const std::string contender = argv[2];
+  const Model model = name == "beam"        ? beam(world)
+                      : name == "rectangle" ? laplacian(world, {500, 400})
+                                            : laplacian(world, {60, 56, 50});
   std::vector<double> values;
   double seconds = 0;
   if (contender == "ours") seconds = time_ours(world, model, values);

@@ -4,7 +4,7 @@ import math
 import rig
 
 # The model, and the target.
-MODELS = [("membrane", 1.5), ("box", 2.5), ("beam", None)]
+MODELS = [("rectangle", 1.5), ("box", 2.5), ("beam", None)]
 
 
 def run() -> None:
@@ -18,3 +18,7 @@ def run() -> None:
         rows.append([model, ours["seconds"], *seconds, rig.verdict(min(seconds) / ours["seconds"], at_least=target)])
     rig.table("Six modes to 1e-8 on 2 ranks",
               ["model", "seconds", "shift-and-invert on MUMPS", "Davidson on hypre", "times faster"], rows)
+    qubits = rig.launch("slepc", 2, [program, "qubits"])[0]
+    rig.table("Two pairs of a Heisenberg ring of 20 spins", ["seconds", "of which multiplies", "the rest over those"],
+              [[qubits["seconds"], qubits["multiplying"],
+                rig.verdict(qubits["seconds"] / qubits["multiplying"] - 1, at_most=1)]])
