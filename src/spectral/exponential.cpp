@@ -33,21 +33,25 @@ mpimgr_exponential_options checked_exponential_options(const Operator& a, Scalar
   return options;
 }
 
-// Each multiply of the series costs a tenth of one of Arnoldi's, but on a stiff matrix it needs far more.
-constexpr double most_taylor_multiplies = 20000;
+// A multiply of Arnoldi's method takes about as long as this many of the series. It needs far fewer only on a
+// stiff matrix, so it is not tried in place of a short series.
+constexpr double arnoldi_cost = 5, short_series = 1000;
 
-// Arnoldi's method, if its errors grow little more than the solution does. False, with y as it was, if not.
+// Arnoldi's method, if its errors grow little more than the solution does. False, with y as it was, if not,
+// or once the multiplies have passed `patience`.
 //
 // Errors are taken to grow as a random vector does. One that is made at time s, in proportion to the state
 // there, has by the end grown as much as the random vector has by time t - s.
 bool try_arnoldi(Operator& a, Scalar t, const void* x, double length, void* y,
-                 const mpimgr_exponential_options& options, mpimgr_convergence& convergence) {
+                 const mpimgr_exponential_options& options, double patience,
+                 mpimgr_convergence& convergence) {
   constexpr double most_amplification = 30, rough_tolerance = 1e-3;
   std::optional<KrylovExponential> krylov;
   together(a.comm(), [&] { krylov.emplace(a, t, options, false, convergence); });
-  krylov->evolve(nullptr, rough_tolerance, 1);
+  if (!krylov->evolve(nullptr, rough_tolerance, 1, patience)) return false;
   const std::vector<LengthSample> random = krylov->take_samples();
-  krylov->evolve(x, std::max(options.tolerance / most_amplification, a.rows().epsilon()), length);
+  const double tolerance = std::max(options.tolerance / most_amplification, a.rows().epsilon());
+  if (!krylov->evolve(x, tolerance, length, patience)) return false;
   const std::vector<LengthSample> state = krylov->take_samples();
   double log_amplification = 0;
   for (const LengthSample& sample : state) {
@@ -82,12 +86,17 @@ void apply_exponential(Operator& a, Scalar t, const void* x, void* y,
     return krylov->write(y);
   }
   const TaylorPlan plan = plan_taylor(a, t, chosen, convergence);
-  const auto within_limit = [&] {
-    return plan.multiplies() <= static_cast<double>(chosen.max_iterations - convergence.iterations);
+  const auto to_spare = [&] {
+    return static_cast<double>(chosen.max_iterations - convergence.iterations) - plan.multiplies();
   };
-  if (plan.multiplies() > most_taylor_multiplies || !within_limit()) {
-    if (try_arnoldi(a, t, x, length, y, chosen, convergence)) return;
-    if (!within_limit()) {
+  if (plan.multiplies() > short_series || to_spare() < 0) {
+    // The last step may pass the patience by a whole basis, and must leave room for the series.
+    const double spare = to_spare() - static_cast<double>(chosen.work_vectors);
+    const double patience = to_spare() < 0 ? KrylovExponential::endless
+                                           : static_cast<double>(convergence.iterations) +
+                                                 std::min(plan.multiplies() / arnoldi_cost, spare);
+    if (try_arnoldi(a, t, x, length, y, chosen, patience, convergence)) return;
+    if (to_spare() < 0) {
       fail(MPIMGR_ERR_CONVERGENCE, "max_iterations is too low: the matrix amplifies the errors of a Krylov ",
            "method, and a Taylor series would take ", two_digits(plan.multiplies()), " more multiplies");
     }

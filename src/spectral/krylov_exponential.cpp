@@ -90,14 +90,14 @@ void KrylovExponential::note_samples(const Step& step) {
     samples_.push_back({1 - remaining_ + sample.time * step.time, log_growth_ + sample.log_length});
 }
 
-void KrylovExponential::evolve(const void* x, double tolerance, double length) {
+bool KrylovExponential::evolve(const void* x, double tolerance, double length, double patience) {
   constexpr double most_rounding = 0.01;
   x != nullptr ? basis_.assign(0, x) : basis_.assign_random(0, 0);
   tolerance_ = tolerance;
   length_ = length;
   log_growth_ = convergence_.residual = 0;
   remaining_ = last_time_ = 1;
-  for (;;) {
+  while (static_cast<double>(convergence_.iterations) <= patience) {
     Step step = next_step();
     if (!hermitian_) together(space_.comm(), [&] { note_samples(step); });
     convergence_.residual += step.evolved.error;
@@ -108,12 +108,12 @@ void KrylovExponential::evolve(const void* x, double tolerance, double length) {
 
     // Under a Hermitian operator, a length that has overflowed or vanished stays so.
     const Scalar exponent = log_growth_ + (1 - remaining_) * constant_exponent_;
-    if (hermitian_ && result_factor(space_, length_, exponent) == 0.0) return;
+    if (hermitian_ && result_factor(space_, length_, exponent) == 0.0) return true;
     if (const double rounding = space_.epsilon() * std::abs(t_) * norm_; rounding > most_rounding) {
       fail(MPIMGR_ERR_CONVERGENCE, "t times the matrix's norm is ", two_digits(std::abs(t_) * norm_),
            ", so at this precision rounding would leave no reliable digits");
     }
-    if (remaining_ == 0) return;
+    if (remaining_ == 0) return true;
     if (out_of_iterations() || step.time == 0) {
       fail(MPIMGR_ERR_CONVERGENCE,
            out_of_iterations() ? "max_iterations was reached" : "the steps are too short", ": after ",
@@ -121,6 +121,7 @@ void KrylovExponential::evolve(const void* x, double tolerance, double length) {
     }
     log_growth_ += std::log(basis_.assign_sum(0, 0, direction_));
   }
+  return false;
 }
 
 void KrylovExponential::write(void* y) {

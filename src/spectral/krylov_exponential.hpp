@@ -5,6 +5,8 @@
 
 #include <mpimgr/c/spectral.h>
 
+#include <limits>
+
 #include "spectral/krylov_basis.hpp"
 #include "spectral/projected_exponential.hpp"
 
@@ -17,8 +19,10 @@ class KrylovExponential {
   KrylovExponential(Operator& a, Scalar t, const mpimgr_exponential_options& options, bool hermitian,
                     mpimgr_convergence& convergence);
 
-  // Collective set-up. From x, whose norm is `length`; or from a random vector, if x is null.
-  void evolve(const void* x, double tolerance, double length);
+  static constexpr double endless = std::numeric_limits<double>::infinity();
+  // Collective set-up. From x, whose norm is `length`; or from a random vector, if x is null. False if it
+  // gave up because the count of multiplies had passed `patience`.
+  bool evolve(const void* x, double tolerance, double length, double patience = endless);
   // Local. The result of evolve(). MPIMGR_ERR_CONVERGENCE if it is too large for the value type.
   void write(void* y);
   // Local. How the length changed in evolve(), from time 0 on, unless the operator is Hermitian.
