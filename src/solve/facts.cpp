@@ -75,8 +75,10 @@ void weigh_rows(const Space& space, const V* au, const V* av, MatrixFacts& facts
   });
 }
 
-// Collective. `ones` and `product` are vectors to spare.
-double smooth_quotient_of(Operator& a, const void* diagonal, void* ones, void* product, Sums& sums) {
+// Collective. `ones` and `product` are vectors to spare. Information crosses a mesh by one row an iteration,
+// until it meets a wall or is damped away. Both show in the rows' sums: walls as sums in few rows, and
+// damping as sums in all, whose size gives the usual bound for CG. With neither, the mesh's width decides.
+double estimate_jacobi_iterations(Operator& a, const void* diagonal, void* ones, void* product, Sums& sums) {
   with_value_type(a.value_type(),
                   [&]<class V>(V) { std::fill_n(static_cast<V*>(ones), a.local_rows(), V(1)); });
   a.multiply(ones, product, [&](Range range) {
@@ -84,8 +86,16 @@ double smooth_quotient_of(Operator& a, const void* diagonal, void* ones, void* p
     sums.add_dot(1, range, ones, diagonal);
   });
   sums.reduce();
-  const double quotient = std::abs(sums[0]) / std::abs(sums[1]);
-  return std::isfinite(quotient) ? quotient : 1;
+  const auto rows = static_cast<double>(a.rows().global_size());
+  const double total = std::abs(sums[0]), damping = total / std::abs(sums[1]);
+  const double rows_with_sums = std::pow(total / a.norm(a.rows(), product), 2);
+  const double to_walls =
+      damping > 100 * a.rows().epsilon() ? 14 * std::min(rows / rows_with_sums, std::sqrt(rows)) : 0;
+  // Only a flat mesh has as few as four neighbours.
+  const double across =
+      a.costs().entries <= 5 * a.rows().global_size() ? 4 * std::sqrt(rows) : 5 * std::cbrt(rows);
+  const double iterations = std::max(to_walls, std::min(13.5 / std::sqrt(damping), across));
+  return std::isfinite(iterations) ? iterations : 0;
 }
 
 }  // namespace
@@ -125,7 +135,8 @@ MatrixFacts find_facts(Operator& a) {
   if ((facts.hermitian || facts.complex_symmetric) && facts.root_weights.size() > 0)
     test_symmetry(facts.root_weights[0]);
   facts.hermitian = a.known_hermitian().value_or(facts.hermitian);
-  if (facts.stored) facts.smooth_quotient = smooth_quotient_of(a, facts.diagonal[0], work[0], work[1], *sums);
+  if (facts.stored)
+    facts.jacobi_iterations = estimate_jacobi_iterations(a, facts.diagonal[0], work[0], work[1], *sums);
   return facts;
 }
 

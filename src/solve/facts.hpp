@@ -16,9 +16,8 @@ struct MatrixFacts {
   bool definite_diagonal = false;  // All its entries are real, and all positive or all negative.
   bool constant_diagonal = false;
   double least_diagonal = 0, largest_diagonal = 0;  // In size, to within a factor of 2.
-  // (1, A 1) / (1, diag(A) 1) for the vector of ones. For a definite matrix it bounds the least eigenvalue
-  // of diag(A)^-1 A from above, and for a discretised equation it falls as the mesh grows.
-  double smooth_quotient = 1;
+  // About what CG with Jacobi needs for 8 digits, if the matrix is stored and is that of a mesh.
+  double jacobi_iterations = 0;
   WorkVectors diagonal;
 
   // A row's size is near that of its largest entry. Rows without entries do not count.

@@ -11,6 +11,7 @@ core_sources += files(
   'krylov/refinement.cpp',
   'krylov/single_precision.cpp',
   'messages.cpp',
+  'multigrid_choice.cpp',
   'null_space.cpp',
   'options.cpp',
   'policy.cpp',

@@ -29,12 +29,14 @@ std::optional<std::string> Solver::solve_one(const void* b, void* x, int64_t don
     return "b holds a NaN or an infinity; check how it was computed";
   }
   look_into_preconditioner();
+  reconsider_multigrid();
   factors_.start_solve();
   wants_factors_ = false;
   const std::optional<CycleEnd> end = iterate(b, x);
   factors_.release();
   if (end && !test_.is_as_small_as_rounding_allows(current_.residual, current_.x_norm))
     return options_.fixed_iterations > 0 ? std::nullopt : std::optional(failure_message(*end));
+  multigrid_.note_success(iteration_.plan, progress_.iterations(), progress_.digits());
   usual_iterations_ = std::max(usual_iterations_, progress_.iterations());
   return std::nullopt;
 }
@@ -134,6 +136,8 @@ std::string Solver::failure_message(CycleEnd end) const {
       static_cast<const Factors&>(*iteration_.preconditioner).is_singular())
     end = CycleEnd::singular;
   const std::optional<std::string> shortage = factors_.shortage();
+  const bool suits_multigrid =
+      iteration_.plan.preconditioner != MPIMGR_PRECONDITIONER_MULTIGRID || !multigrid_.has_met_indefinite();
   const std::string weighted = test_.is_weighted()
                                    ? text(", or ", two_digits(current_.residual.back() / b_norms_.back()),
                                           " with the rows scaled to one size,")
@@ -143,6 +147,7 @@ std::string Solver::failure_message(CycleEnd end) const {
               " (the relative residual is ", two_digits(relative_residual()), weighted, " after ",
               iterations_, iterations_ == 1 ? " iteration" : " iterations", ", and the tolerance is ",
               two_digits(test_.plain_target() / b_norms_[0]), ")",
+              suits_multigrid ? "" : "; multigrid does not suit an indefinite matrix",
               shortage ? "; the direct method was not tried, since " + *shortage : "");
 }
 

@@ -8,6 +8,7 @@
 
 #include "solve/factor_choice.hpp"
 #include "solve/iteration.hpp"
+#include "solve/multigrid_choice.hpp"
 #include "solve/stopping_test.hpp"
 
 namespace mpimgr::core {
@@ -65,9 +66,14 @@ class Solver {
   void follow_matrix();
   SolvePlan first_plan();
   bool may_factor() const;
+  bool may_turn_to_multigrid() const;
+  bool gives_way(bool has_new_estimate);
   bool turns_to_factors(bool has_new_estimate);
   std::optional<SolvePlan> next_plan(CycleEnd end);
   void adopt(const SolvePlan& plan, std::unique_ptr<Preconditioner> preconditioner = nullptr);
+  void turn_to(const SolvePlan& plan);
+  void try_multigrid(FunctionRef<void()> set_up);
+  void reconsider_multigrid();
   static void note_if_nonlinear(bool linear);
   void look_into_preconditioner();
 
@@ -99,6 +105,7 @@ class Solver {
   bool looked_into_ = false;  // The caller's preconditioner.
   std::unique_ptr<NullSpace> null_space_;
   WorkVectors work_;
+  MultigridChoice multigrid_;
   std::string description_;
   mpimgr_convergence report_{};
 

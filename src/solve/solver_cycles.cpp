@@ -36,7 +36,7 @@ std::optional<CycleEnd> Solver::iterate(const void* b, void* x) {
     if (go_on) continue;
     const std::optional<SolvePlan> next = next_plan(end);
     if (!next) return end;
-    adopt(*next);
+    turn_to(*next);
     progress_ = Progress(test_.excess(current_.residual));
     margin = 1;
     poor_cycles = 0;
@@ -113,10 +113,7 @@ Solver::CycleOutcome Solver::run_cycle(double margin) {
       target = estimate / std::min(excess, 100.0);
     }
     if (iterations_ >= options_.max_iterations) return CycleEnd::limit;
-    const bool anew = progress_.note(estimate / target);
-    if (turns_to_factors(anew) ||
-        (anew && policy().is_too_slow(iteration_.plan, progress_, options_.max_iterations - iterations_)))
-      return CycleEnd::slow;
+    if (gives_way(progress_.note(estimate / target))) return CycleEnd::slow;
     return std::nullopt;
   };
   std::optional<CycleEnd> end;

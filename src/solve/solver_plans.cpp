@@ -1,4 +1,5 @@
 // Making a solver, and taking up the plans that the policy and the choice of factors name.
+#include "base/pages.hpp"
 #include "base/tuning.hpp"
 #include "comm/together.hpp"
 #include "solve/options.hpp"
@@ -8,6 +9,8 @@ namespace mpimgr::core {
 namespace {
 
 constexpr SolvePlan direct_plan{MPIMGR_METHOD_DIRECT, MPIMGR_PRECONDITIONER_FACTORS};
+
+bool has_multigrid(const SolvePlan& plan) { return plan.preconditioner == MPIMGR_PRECONDITIONER_MULTIGRID; }
 
 // Of the calls on this thread whose results were not linear in what they were given.
 thread_local int64_t nonlinear_calls = 0;
@@ -34,6 +37,7 @@ std::shared_ptr<Solver> Solver::make(std::shared_ptr<Operator> a, const mpimgr_s
 
 void Solver::follow_matrix() {
   if (revision_ == a_->revision() && source_revision_ == source().revision()) return;
+  const MemoryReuse reuse;
   const bool new_source = source_revision_ != source().revision();
   // Should any of this fail, the next solve starts afresh.
   revision_ = source_revision_ = -1;
@@ -46,10 +50,48 @@ void Solver::follow_matrix() {
   together(a_->comm(), [&] { test_ = StoppingTest(*a_, facts_); });
   factors_ = {source(), source_facts(), null_space_ ? IfSingular::shift : IfSingular::least_squares};
 
-  // What has needed factors once is likely to need them again.
-  const SolvePlan plan = kept && iteration_.plan == direct_plan ? direct_plan : first_plan();
-  if (kept && (plan != iteration_.plan || (new_source && !kept->refresh()))) kept.reset();
-  adopt(plan, std::move(kept));
+  // What has needed factors or multigrid once is likely to need them again.
+  const bool stays =
+      kept &&
+      (iteration_.plan == direct_plan ||
+       (has_multigrid(iteration_.plan) && iteration_.plan.method == policy().with_multigrid().method));
+  const SolvePlan plan = stays ? iteration_.plan : first_plan();
+  const auto renew = [&] {
+    if (kept && (plan != iteration_.plan || multigrid_.is_stale() || (new_source && !kept->refresh())))
+      kept.reset();
+    if (kept && new_source && has_multigrid(plan)) multigrid_.note_refreshed();
+    adopt(plan, std::move(kept));
+  };
+  has_multigrid(plan) ? try_multigrid(renew) : renew();
+}
+
+// Unless it was named, Jacobi takes its place if it does not suit the matrix, or does not fit in memory.
+void Solver::try_multigrid(FunctionRef<void()> set_up) {
+  try {
+    return set_up();
+  } catch (...) {
+    const mpimgr_status status = current_failure().status;
+    const bool can_do_without =
+        status == MPIMGR_ERR_UNSUPPORTED || (status == MPIMGR_ERR_MEMORY && !a_->reproducible());
+    if (options_.preconditioner != 0 || !can_do_without) throw;
+  }
+  multigrid_.rule_out();
+  adopt(policy().first());
+}
+
+// Between solves.
+void Solver::reconsider_multigrid() {
+  const bool pays = has_multigrid(iteration_.plan) ? multigrid_.is_stale()
+                                                   : may_turn_to_multigrid() && multigrid_.has_paid_off();
+  if (pays) turn_to(policy().with_multigrid());
+}
+
+void Solver::turn_to(const SolvePlan& plan) {
+  if (!has_multigrid(plan)) return adopt(plan);
+  // Another method can go on with the same levels.
+  const bool same_levels = has_multigrid(iteration_.plan) && !multigrid_.was_refreshed() &&
+                           plan.single_precision == iteration_.plan.single_precision;
+  try_multigrid([&] { adopt(plan, same_levels ? std::move(iteration_.preconditioner) : nullptr); });
 }
 
 SolvePlan Solver::first_plan() {
@@ -67,6 +109,18 @@ SolvePlan Solver::first_plan() {
 
 bool Solver::may_factor() const { return options_.method == 0 && options_.preconditioner == 0 && !other_; }
 
+bool Solver::may_turn_to_multigrid() const { return multigrid_.is_open(facts_, options_, iteration_.plan); }
+
+// Whether to end the cycle for another plan, after an iteration.
+bool Solver::gives_way(bool has_new_estimate) {
+  const SolvePlan& plan = iteration_.plan;
+  if (has_multigrid(plan) && multigrid_.is_stale(progress_.iterations(), progress_.digits())) return true;
+  if (has_new_estimate && may_turn_to_multigrid() && MultigridChoice::beats_going_on(facts_, plan, progress_))
+    return true;
+  return turns_to_factors(has_new_estimate) ||
+         (has_new_estimate && policy().is_too_slow(plan, progress_, options_.max_iterations - iterations_));
+}
+
 // The last few iterations of a generous limit are kept for the factors.
 bool Solver::turns_to_factors(bool has_new_estimate) {
   constexpr int64_t kept_iterations = 8, generous = 1000;
@@ -82,7 +136,18 @@ bool Solver::turns_to_factors(bool has_new_estimate) {
 std::optional<SolvePlan> Solver::next_plan(CycleEnd end) {
   if (iteration_.plan == direct_plan) return std::nullopt;
   if (std::exchange(wants_factors_, false)) return direct_plan;
-  const std::optional<SolvePlan> next = policy().after(iteration_.plan, end);
+  const bool hopeless = end == CycleEnd::reached || end == CycleEnd::singular;
+  if (has_multigrid(iteration_.plan) && multigrid_.was_refreshed() && !hopeless) return iteration_.plan;
+  const bool on_copy = iteration_.plan.single_precision && !has_multigrid(iteration_.plan);
+  if (end == CycleEnd::indefinite_matrix && !on_copy) multigrid_.note_indefinite();
+  if (may_turn_to_multigrid() && (end == CycleEnd::slow || end == CycleEnd::stalled || end == CycleEnd::full))
+    return policy().with_multigrid();
+
+  std::optional<SolvePlan> next = policy().after(iteration_.plan, end);
+  if (!next && has_multigrid(iteration_.plan) && options_.preconditioner == 0 && !hopeless) {
+    multigrid_.rule_out();
+    next = policy().first();
+  }
   if (may_factor() && (next ? factors_.beats_another_plan() : factors_.is_last_resort(end)))
     return direct_plan;
   return next;
@@ -97,6 +162,8 @@ void Solver::adopt(const SolvePlan& plan, std::unique_ptr<Preconditioner> precon
   iteration_.preconditioner.reset();
   revision_ = source_revision_ = -1;
   usual_iterations_ = 0;
+  const MemoryReuse reuse;
+  if (!preconditioner && has_multigrid(plan)) multigrid_.note_built();
   if (!preconditioner && factors) preconditioner = factors_.take();
   if (!preconditioner && other_)
     preconditioner = make_planned_preconditioner(*other_, other_facts_, options_, plan);

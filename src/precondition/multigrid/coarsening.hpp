@@ -40,10 +40,14 @@ struct NearNullVectors {
   Buffer<std::complex<double>> values;  // This rank's rows, each with its `count` elements together.
 };
 
+// The rows of a node, as the values show them: 3 or 2 if most rows are tied to those of other remainders, and
+// yet map a constant in each remainder to nearly zero, as in elasticity. Otherwise 1.
+int32_t find_block_size(Comm& comm, const LevelRows& rows);
+
 class StoredMatrix;
 // The caller's, or else those that the matrix's nodes imply. They have those owners, and are divided by
 // `scales`.
-NearNullVectors near_null_vectors_of(const StoredMatrix& a, const Partition& owners,
+NearNullVectors near_null_vectors_of(const StoredMatrix& a, int32_t block_size, const Partition& owners,
                                      const Buffer<double>& scales, double diagonal);
 
 // Smoothed aggregation of nodes (Vanek, Mandel and Brezina, 1996).

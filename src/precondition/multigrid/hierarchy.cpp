@@ -28,6 +28,16 @@ mpimgr_type wide_type_of(const Space& space) {
   return space.is_complex() ? MPIMGR_COMPLEX128 : MPIMGR_FLOAT64;
 }
 
+// Local. A node's rows must have one owner. And coarse rows are numbered rank after rank, which only among
+// contiguous owners gives the same numbers on any ranks.
+Partition owners_to_coarsen_with(const StoredMatrix& a, int32_t block_size) {
+  const Partition& owners = a.rows().owners();
+  if (block_size == a.layout().block_size && (owners.contiguous() || !a.reproducible())) return owners;
+  Buffer<int64_t> starts(owners.starts());
+  for (int64_t& start : starts) start -= start % block_size;
+  return Partition::from_starts(std::move(starts));
+}
+
 }  // namespace
 
 Hierarchy::Hierarchy(StoredMatrix& a, const PreconditionerRequest& request)
@@ -35,19 +45,18 @@ Hierarchy::Hierarchy(StoredMatrix& a, const PreconditionerRequest& request)
       comm_(a.comm()),
       hermitian_(request.hermitian),
       single_precision_(request.single_precision),
-      smoothed_(a.layout().block_size > 1 || a.nodes().near_null_count > 0),
       noise_((a.rows().is_single() ? 2 : 16) * a.rows().epsilon()),
       nodes_revision_(a.nodes().revision),
       finest_owners_(a.rows().owners()) {
-  // Coarse rows are numbered rank after rank. Only among contiguous owners is that the same for all owners.
-  if (a.reproducible() && !finest_owners_.contiguous()) {
-    together(comm_, [&] { finest_owners_ = finest_owners_.by_position(); });
-  }
   LevelRows rows = finest_rows();
+  const int32_t block_size = a.layout().block_size > 1 ? a.layout().block_size : find_block_size(comm_, rows);
+  together(comm_, [&] { finest_owners_ = owners_to_coarsen_with(a, block_size); });
+  if (finest_owners_ != rows.owners) rows = finest_rows();
   choose_precision(rows);
+  smoothed_ = block_size > 1 || a.nodes().near_null_count > 0;
   if (smoothed_) {
     scaling_ = scaling_to_equal_diagonal(comm_, rows, unit_);
-    NearNullVectors vectors = near_null_vectors_of(a, finest_owners_, scaling_.right, unit_);
+    NearNullVectors vectors = near_null_vectors_of(a, block_size, finest_owners_, scaling_.right, unit_);
     together(comm_,
              [&] { coarsening_ = make_smoothed_coarsening(comm_, std::move(vectors), a.reproducible()); });
   } else {

@@ -36,7 +36,7 @@ class Hierarchy {
 
   StoredMatrix& a_;
   Comm& comm_;
-  bool hermitian_, single_precision_, smoothed_;
+  bool hermitian_, single_precision_, smoothed_ = false;
   mpimgr_type type_ = 0;  // Of the levels.
   double noise_, factor_ = 1, unit_ = 1;
   bool uneven_ = false;  // The diagonal's entries differ in size.

@@ -54,9 +54,11 @@ decltype(auto) with_wide_type(mpimgr_type type, F&& body) {
   return body(std::complex<double>{});
 }
 
-// A statistic of a large level is taken from one row in 17, a prime so that grids do not align with it.
+// A statistic of a large level is taken from one row in 17 or 101, primes so that grids do not align with
+// them.
 inline bool is_sampled(const LevelRows& rows, int32_t rank, int32_t row) {
-  return rows.owners.size() <= 10000 || rows.global(rank, row) % 17 == 0;
+  const int64_t size = rows.owners.size(), global = rows.global(rank, row);
+  return size <= 10000 || (size <= 200000 ? global % 17 == 0 : global % 101 == 0);
 }
 
 // Local. out = factor x over the range, for value types that are both real or both complex.

@@ -44,24 +44,62 @@ void fill_rigid_motions(const NodeInfo& nodes, const std::array<double, 3>& midd
   }
 }
 
+template <class V>
+bool is_row_of_node(const LevelRows& rows, int32_t rank, int32_t i, int32_t block_size) {
+  const auto [count, offsets, columns, values] = rows.arrays<V>();
+  std::array<V, 3> sums{};
+  double diagonal = 0, across = 0;
+  const int64_t own = rows.global(rank, i) % block_size;
+  for (int32_t k = offsets[i]; k < offsets[i + 1]; ++k) {
+    const int64_t remainder = rows.global(rank, columns[k]) % block_size;
+    sums[remainder] += values[k];
+    diagonal += columns[k] == i ? std::abs(values[k]) : 0;
+    across += remainder != own ? std::abs(values[k]) : 0;
+  }
+  return across > 0.1 * diagonal && std::abs(sums[0]) + std::abs(sums[1]) + std::abs(sums[2]) < 0.1 * across;
+}
+
 }  // namespace
 
-NearNullVectors near_null_vectors_of(const StoredMatrix& a, const Partition& owners,
+int32_t find_block_size(Comm& comm, const LevelRows& rows) {
+  std::array<int64_t, 4> votes{};  // Of all rows that are asked, and for each size.
+  with_wide_type(rows.local.value_type(), [&]<class V>(V) {
+    for (int32_t i = 0; i < rows.rows(); ++i) {
+      if (!is_sampled(rows, comm.rank(), i)) continue;
+      ++votes[0];
+      for (const int32_t block : {2, 3})
+        votes[block] += is_row_of_node<V>(rows, comm.rank(), i, block) ? 1 : 0;
+    }
+  });
+  allreduce(comm, votes.data(), std::ssize(votes), MPIMGR_SUM);
+  for (const int32_t block : {3, 2}) {
+    if (rows.owners.size() % block == 0 && 2 * votes[block] > votes[0]) return block;
+  }
+  return 1;
+}
+
+NearNullVectors near_null_vectors_of(const StoredMatrix& a, int32_t block_size, const Partition& owners,
                                      const Buffer<double>& scales, double diagonal) {
   Comm& comm = a.comm();
   const NodeInfo& nodes = a.nodes();
-  const int64_t rows = a.local_rows();
+  const NodeInfo no_nodes;
   const std::array<double, 3> middle = middle_of(comm, nodes);
-  NearNullVectors vectors{a.layout().block_size, nodes.near_null_count, diagonal, {}};
+  // What the caller has given lies with the matrix's owners. Coordinates of other nodes than these are no
+  // use.
+  const bool given = nodes.near_null_count > 0 || block_size == a.layout().block_size;
+  const Partition& first_owners = given ? a.rows().owners() : owners;
+  const int64_t rows = first_owners.size(comm.rank());
+  NearNullVectors vectors{block_size, nodes.near_null_count, diagonal, {}};
   together(comm, [&] {
-    if (nodes.near_null_count == 0) return fill_rigid_motions(nodes, middle, rows, vectors);
+    if (nodes.near_null_count == 0)
+      return fill_rigid_motions(given ? nodes : no_nodes, middle, rows, vectors);
     vectors.values.resize(rows * vectors.count);
     for (int64_t k = 0; k < vectors.values.size(); ++k) {
-      vectors.values[k] =
-          a.rows().load(&nodes.near_null[(k % vectors.count * rows + k / vectors.count) * a.value_bytes()]);
+      const int64_t place = k % vectors.count * rows + k / vectors.count;
+      vectors.values[k] = a.rows().load(&nodes.near_null[place * a.value_bytes()]);
     }
   });
-  if (owners != a.rows().owners()) vectors.move(comm, a.rows().owners(), owners);
+  if (owners != first_owners) vectors.move(comm, first_owners, owners);
   for (int64_t k = 0; k < vectors.values.size(); ++k) vectors.values[k] /= scales[k / vectors.count];
   return vectors;
 }

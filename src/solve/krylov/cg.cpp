@@ -66,21 +66,24 @@ class ConjugateGradients final : public KrylovMethod {
     largest_quotient_ = std::max(largest_quotient_, quotient);
     if (quotient > 2 * space_.epsilon() * largest_quotient_ && !changes_sign(last_curvature_, curvature)) {
       last_curvature_ = curvature;
+      last_quotient_ = quotient;
       return std::nullopt;
     }
-    // Unlike an indefinite matrix, a singular one has all of A p small.
+    // On a singular matrix the quotient sinks to zero step by step, or else all of A p is small. On an
+    // indefinite one it jumps past zero.
+    const double small = std::sqrt(space_.epsilon()) * largest_quotient_;
+    if (last_curvature_ != 0 && last_quotient_ < small && quotient < small) return CycleEnd::singular;
     void *q = work_[1], *z = cycle.m.place_for(q, work_[0]);
     cycle.m.apply(no_work, q, z, [&](Range range) { sums_.add_dot(0, range, q, z); });
     sums_.reduce(1);
     const double size = std::sqrt(std::abs(sums_.real(0)) / p_squared_);
-    return size <= 100 * std::sqrt(space_.epsilon()) * largest_quotient_ ? CycleEnd::singular
-                                                                         : CycleEnd::indefinite_matrix;
+    return size <= 100 * small ? CycleEnd::singular : CycleEnd::indefinite_matrix;
   }
 
   bool flexible_;
   double rho_ = 0, last_curvature_ = 0;
   // p M p, and the largest p A p / p M p so far, which is near the norm of M^-1 A.
-  double p_squared_ = 0, largest_quotient_ = 0;
+  double p_squared_ = 0, largest_quotient_ = 0, last_quotient_ = 0;
 };
 
 }  // namespace

@@ -5,7 +5,8 @@ import equations
 import mpimgr
 import numpy as np
 import scipy.sparse as sparse
-from mpimgr import Comm, Matrix, Partition, Solver, Status
+from mpimgr import Comm, Matrix, Partition, Preconditioner, Solver, Status
+from scipy.sparse.linalg import spsolve
 
 from .common import equal, fails, last, size, world
 
@@ -86,7 +87,7 @@ def check_elasticity_with_coordinates_vectors_or_neither():
                                *(np.cross(axis, points).ravel() for axis in np.eye(3))])
     solved(a, with_points + 2, error=1e-4, vectors=motions, block_size=3)
     solved(a, 150, error=1e-3, block_size=3)
-    solved(a, 300, error=1e-3)
+    solved(a, 150, error=1e-3)
     a, points = equations.elasticity_on_mesh(30, 2)
     solved(a, 24, error=1e-4, points=points, block_size=2)
 
@@ -158,3 +159,71 @@ def check_a_matrix_that_does_not_suit_is_refused_with_the_reason():
     a = Matrix.scatter(world, square(6), block_size=2)
     fails("but must be .* a block_size of 2", a.set_coordinates, np.zeros((37, 2)))
     fails("is nan on rank", a.set_coordinates, np.full((a.local_shape[0] // 2, 2), np.nan))
+
+
+def by_default(whole, b=None, **options):
+    """The report of a solve with no options, whose x is SciPy's."""
+    b = np.random.default_rng(0).random(whole.shape[0]) if b is None else b
+    a = Matrix.scatter(world, whole)
+    solver = Solver(a, **options)
+    x, wanted = solver.solve(b[a.owned()]), spsolve(whole.tocsc(), b)
+    assert np.abs(x - wanted[a.owned()]).max() <= 1e-6 * np.abs(wanted).max()
+    return solver.convergence
+
+
+def check_the_default_takes_multigrid_only_where_jacobi_is_slow():
+    for whole in [square(110), mpimgr.generate("wind", 110), equations.elasticity_on_mesh(60, 2)[0]]:
+        report = by_default(whole)
+        assert report.preconditioner == Preconditioner.MULTIGRID and report.iterations < 70, report
+    wave = np.sin(np.pi * np.arange(1, 111) / 111)
+    assert by_default(square(110) + 0.3 * sparse.identity(12100)).preconditioner == Preconditioner.JACOBI
+    assert by_default(square(110), np.outer(wave, wave).ravel()).iterations <= 2
+
+
+def check_the_default_goes_on_where_multigrid_does_not_suit():
+    gradient = sparse.diags([1.0, -1.0], [0, 1], (4899, 4900)).tocsr()[::2]
+    for whole in [square() - 1.5 * sparse.identity(4900), square() - 0.05 * sparse.identity(4900),
+                  sparse.bmat([[square(), gradient.T], [gradient, None]])]:
+        assert by_default(whole.tocsr()).preconditioner != Preconditioner.MULTIGRID
+
+
+def check_a_singular_system_without_a_solution_ends_soon():
+    a = Matrix.scatter(world, equations.grid_laplacian((110, 110)))
+    solver, b = Solver(a), np.cos(a.owned() / 999) + 0.3
+    fails("singular", solver.solve, b, status=Status.CONVERGENCE)
+    assert solver.convergence.iterations < 700, solver.convergence
+    solver = Solver(a, null_space="constant")
+    solver.solve(b)
+    assert solver.convergence.preconditioner == Preconditioner.MULTIGRID and solver.convergence.iterations < 40, solver.convergence
+
+
+def check_many_solves_of_middling_length_turn_to_multigrid():
+    a = Matrix.scatter(world, square(110) + 0.02 * sparse.identity(12100))
+    solver, chosen = Solver(a), []
+    for step in range(8):
+        solver.solve(np.random.default_rng(step).normal(size=12100)[a.owned()])
+        chosen.append(solver.convergence.preconditioner)
+    assert (chosen[0], chosen[-1]) == (Preconditioner.JACOBI, Preconditioner.MULTIGRID), chosen
+
+
+def check_new_values_refresh_the_levels_until_those_are_stale():
+    def plate(weights):
+        return equations.grounded(equations.grid_laplacian((90, 90), weights), 90)
+
+    random = np.random.default_rng(4)
+    elastic, points = beam()
+    for wholes, nodes in [([plate(lambda axis, count: np.ones(count)),
+                            1e5 * plate(lambda axis, count: random.uniform(1, 1.5, count)),
+                            plate(lambda axis, count: np.full(count, 1e3 ** axis))], None),
+                          ([elastic, 3 * elastic], points)]:
+        a = Matrix.scatter(world, wholes[0], block_size=1 if nodes is None else 3)
+        if nodes is not None:
+            a.set_coordinates(nodes[a.owned()[::3] // 3])
+        solver, seen, x = Solver(a, preconditioner="multigrid"), [], np.cos(np.arange(wholes[0].shape[0]))
+        for whole in [*wholes, wholes[-1]]:
+            a.update(sparse.csr_matrix(whole).sorted_indices()[a.owned()].data)
+            assert np.abs(solver.solve((whole @ x)[a.owned()]) - x[a.owned()]).max() < 1e-3
+            seen.append((solver.convergence.iterations, solver.levels()))
+        assert seen[1][1] == seen[0][1] and seen[1][0] <= seen[0][0] + 2, seen
+        if nodes is None:
+            assert seen[2][1] != seen[0][1] and seen[2][0] < 70 and seen[3][0] < 28, seen
