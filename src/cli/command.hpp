@@ -93,7 +93,8 @@ inline constexpr std::array preconditioner_names{"auto",     "none",      "jacob
                                                  "function", "multigrid", "factors"};
 
 struct SolveArguments : MatrixArguments {
-  std::string b, output, svg, null_space, method = method_names[0], preconditioner = preconditioner_names[0];
+  std::string b, output, svg, null_space, coordinates;
+  std::string method = method_names[0], preconditioner = preconditioner_names[0];
   double tolerance = 1e-8, absolute_tolerance = 0;
   int64_t max_iterations = 0, restart = 0;
   bool full_precision = false;

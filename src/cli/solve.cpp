@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <mpimgr/cpp/query.hpp>
 #include <utility>
 
 #include "history_picture.hpp"
@@ -51,6 +52,7 @@ struct SolveOutcome {
   mpimgr_convergence convergence{};
   std::string failure;
   double seconds = 0;
+  std::vector<mpimgr_level_info> levels;
 
   std::string method() const { return method_names.at(convergence.method); }
   std::string preconditioner() const { return preconditioner_names.at(convergence.preconditioner); }
@@ -65,6 +67,34 @@ int64_t columns_in(const Job& job, const LoadedMatrix& a, const std::string& pat
   mpimgr_file_info file{};
   job.together([&] { file = describe_file(path); });
   return file.rows == a.info().rows && (file.vectors == 0 || file.dense != 0) ? file.cols : 1;
+}
+
+// The file has a row for each node. It is read as vectors of an empty matrix whose rows are the nodes.
+void read_coordinates(const Job& job, const LoadedMatrix& a, const SolveArguments& arguments) {
+  const int64_t block = arguments.block_size, nodes = a.info().rows / block, own = a.info().local_rows / block;
+  mpimgr_file_info file{};
+  std::vector<int64_t> owned;
+  std::vector<double> by_axis, by_node;
+  job.together([&] {
+    file = describe_file(arguments.coordinates);
+    if (file.rows != nodes || file.cols < 1 || file.cols > 3) {
+      throw Error(MPIMGR_ERR_ARGUMENT, arguments.coordinates + " is " + to_string(file.rows) + " x " + to_string(file.cols) +
+                      ", but must have 1 to 3 columns, and with --block-size " + to_string(block) + " a row for each of " + to_string(nodes) + " nodes");
+    }
+    owned.resize(a.info().local_rows);
+    check(mpimgr_matrix_owned(a.handle(), MPIMGR_ROWS, 0, owned.data()));
+    for (int64_t node = 0; node < own; ++node) owned[node] = owned[node * block] / block;
+    by_axis.resize(own * file.cols);
+    by_node.resize(by_axis.size());
+  });
+  const PartitionHandle owners(detail::query(mpimgr_partition_from_indices, job.comm(), owned.data(), own, 0));
+  mpimgr_matrix_options options{};
+  options.rows = owners.get();
+  const detail::Owned<mpimgr_matrix, mpimgr_matrix_free> of_nodes(detail::query(
+      mpimgr_matrix_assemble, job.comm(), nodes, nodes, 0, nullptr, nullptr, nullptr, MPIMGR_INT64, MPIMGR_FLOAT64, 0, &options));
+  check(mpimgr_matrix_read_vectors(of_nodes.get(), MPIMGR_ROWS, file.cols, arguments.coordinates.c_str(), nullptr, by_axis.data()));
+  for (int64_t k = 0; k < own * file.cols; ++k) by_node[k] = by_axis[k % file.cols * own + k / file.cols];
+  check(mpimgr_matrix_set_coordinates(a.handle(), static_cast<int32_t>(file.cols), by_node.data()));
 }
 
 void report(const SolveArguments& arguments, const LoadedMatrix& a, const SolveOutcome& outcome) {
@@ -84,6 +114,10 @@ void report(const SolveArguments& arguments, const LoadedMatrix& a, const SolveO
                              {"read_seconds", a.read_seconds},
                              {"setup_seconds", a.set_up_seconds},
                              {"solve_seconds", outcome.seconds}});
+    std::vector<Object> levels;
+    for (const mpimgr_level_info& level : outcome.levels)
+      levels.push_back({{"rows", level.rows}, {"entries", level.entries}, {"ranks", int64_t{level.ranks}}});
+    json.push_back({"levels", std::move(levels)});
     return print_json(json);
   }
   a.print();
@@ -95,6 +129,11 @@ void report(const SolveArguments& arguments, const LoadedMatrix& a, const SolveO
   print_row("method",
             outcome.method() + (arguments.method == method_names[0] ? ", chosen for this matrix" : ""));
   print_row("preconditioner", outcome.preconditioner());
+  for (size_t k = 0; k < outcome.levels.size(); ++k) {
+    const mpimgr_level_info& level = outcome.levels[k];
+    print_row(("level " + to_string(k)).c_str(), to_string(level.rows) + " rows, " + to_string(level.entries) + " entries, on " +
+                                                     to_string(level.ranks) + (level.ranks == 1 ? " rank" : " ranks"));
+  }
   print_row("result", outcome.result());
   print_row("residual", with_digits(outcome.convergence.residual) + " (true and relative; the tolerance is " +
                             with_digits(arguments.tolerance) + ")");
@@ -119,6 +158,7 @@ void write_history(const SolveArguments& arguments, const LoadedMatrix& a, const
 
 void solve(const Job& job, const SolveArguments& arguments) {
   const LoadedMatrix a(job, arguments, arguments.b);
+  if (!arguments.coordinates.empty()) read_coordinates(job, a, arguments);
   SolveOutcome outcome;
   outcome.b = arguments.b.empty() && a.file().vectors > 0 ? arguments.matrix : arguments.b;
   if (!outcome.b.empty()) outcome.columns = columns_in(job, a, outcome.b);
@@ -161,6 +201,9 @@ void solve(const Job& job, const SolveArguments& arguments) {
   } else {
     check(status);
   }
+  mpimgr_solver_info info{};
+  check(mpimgr_solver_get_info(solver.get(), &info));
+  for (int32_t k = 0; k < info.levels; ++k) check(mpimgr_solver_get_level(solver.get(), k, &outcome.levels.emplace_back()));
 
   // An x that does not solve the system is not written, so that no later step can mistake it.
   if (outcome.failure.empty() && !arguments.output.empty())

@@ -78,12 +78,12 @@ void weigh_rows(const Space& space, const V* au, const V* av, MatrixFacts& facts
 // Collective. `ones` and `product` are vectors to spare. Information crosses a mesh by one row an iteration,
 // until it meets a wall or is damped away. Both show in the rows' sums: walls as sums in few rows, and
 // damping as sums in all, whose size gives the usual bound for CG. With neither, the mesh's width decides.
-double estimate_jacobi_iterations(Operator& a, const void* diagonal, void* ones, void* product, Sums& sums) {
+void examine_row_sums(Operator& a, void* ones, void* product, Sums& sums, MatrixFacts& facts) {
   with_value_type(a.value_type(),
                   [&]<class V>(V) { std::fill_n(static_cast<V*>(ones), a.local_rows(), V(1)); });
   a.multiply(ones, product, [&](Range range) {
     sums.add_dot(0, range, ones, product);
-    sums.add_dot(1, range, ones, diagonal);
+    sums.add_dot(1, range, ones, facts.diagonal[0]);
   });
   sums.reduce();
   const auto rows = static_cast<double>(a.rows().global_size());
@@ -95,7 +95,8 @@ double estimate_jacobi_iterations(Operator& a, const void* diagonal, void* ones,
   const double across =
       a.costs().entries <= 5 * a.rows().global_size() ? 4 * std::sqrt(rows) : 5 * std::cbrt(rows);
   const double iterations = std::max(to_walls, std::min(13.5 / std::sqrt(damping), across));
-  return std::isfinite(iterations) ? iterations : 0;
+  facts.jacobi_iterations = std::isfinite(iterations) ? iterations : 0;
+  facts.negative_sums = std::real(sums[0] / sums[1]) < -1e-4;
 }
 
 }  // namespace
@@ -136,7 +137,7 @@ MatrixFacts find_facts(Operator& a) {
     test_symmetry(facts.root_weights[0]);
   facts.hermitian = a.known_hermitian().value_or(facts.hermitian);
   if (facts.stored)
-    facts.jacobi_iterations = estimate_jacobi_iterations(a, facts.diagonal[0], work[0], work[1], *sums);
+    examine_row_sums(a, work[0], work[1], *sums, facts);
   return facts;
 }
 

@@ -18,6 +18,7 @@ struct MatrixFacts {
   double least_diagonal = 0, largest_diagonal = 0;  // In size, to within a factor of 2.
   // About what CG with Jacobi needs for 8 digits, if the matrix is stored and is that of a mesh.
   double jacobi_iterations = 0;
+  bool negative_sums = false;  // The rows add up to the other sign than the diagonal, as for a wave equation.
   WorkVectors diagonal;
 
   // A row's size is near that of its largest entry. Rows without entries do not count.

@@ -17,7 +17,7 @@ double multiplies_of(const SolvePlan& plan, double iterations) {
 bool MultigridChoice::is_open(const MatrixFacts& facts, const mpimgr_solver_options& options,
                               const SolvePlan& plan) const {
   return !ruled_out_ && options.preconditioner == 0 && options.fixed_iterations == 0 &&
-         plan.preconditioner == MPIMGR_PRECONDITIONER_JACOBI && facts.stored &&
+         plan.preconditioner == MPIMGR_PRECONDITIONER_JACOBI && facts.stored && !facts.negative_sums &&
          facts.rows >= tuning().multigrid_rows;
 }
 

@@ -29,6 +29,8 @@ bench_programs = {
   'growth': files('growth.cpp'),
   'halo': files('halo.cpp'),
   'modes': files('modes.cpp'),
+  'levels': files('levels.cpp'),
+  'multigrid': files('multigrid.cpp'),
   'multiply': files('multiply.cpp'),
   'overhead': files('overhead.cpp'),
   'partitioners': files('partitioners.cpp'),

@@ -118,3 +118,15 @@ def test_the_last_iterations_are_left_to_the_factors(tmp_path):
     report = json.loads(solve(save(tmp_path / "a.mtx", helmholtz(24, 3, 5.5) + 0.5 * scipy.sparse.eye(24 ** 3, k=1)),
                               "--max-iterations", 1000, "--json").stdout)
     assert (report["method"], report["converged"]) == ("direct", True)
+
+
+def test_multigrid_takes_coordinates_and_reports_its_levels(tmp_path):
+    run(PROGRAM, "generate", "beam", 3, "-o", tmp_path / "a.mtx")
+    np.savetxt(tmp_path / "xyz.txt", np.indices((19, 4, 4)).reshape(3, -1).T)
+    flags = [tmp_path / "a.mtx", "--preconditioner", "multigrid", "--coordinates", tmp_path / "xyz.txt"]
+    lines = solve(*flags, "--block-size", 3, "-o", tmp_path / "x.mtx", ranks=3).stdout
+    assert re.search(r"level 0 +912 rows, 49500 entries, on 3 ranks\nlevel 1 +\d+ rows, .* on 1 rank\n", lines)
+    assert int(re.search(r"converged in (\d+)", lines)[1]) < 22
+    wanted = np.linalg.solve(scipy.io.mmread(tmp_path / "a.mtx").toarray(), np.ones(912))
+    assert np.allclose(scipy.io.mmread(tmp_path / "x.mtx").ravel(), wanted, rtol=0, atol=1e-6 * wanted.max())
+    assert "is 304 x 3, but" in solve(*flags, status=1).stderr
