@@ -93,6 +93,7 @@ if build_tests and get_option('tests') == 'auto'
 endif
 
 subdir('src/matrix/scotch')
+subdir('src/checkpoint/hdf5')
 subdir('include')
 subdir('src')
 subdir('capi')
@@ -112,7 +113,7 @@ endif
 
 summary({'MPI': mpi_name, 'mpiexec': mpiexec})
 summary({'simd': hwy_dep.found(), 'openmp': openmp_dep.found(), 'metis': metis_dep.found(),
-         'scotch': scotch_dep.found(),
+         'scotch': scotch_dep.found(), 'hdf5': hdf5_dep.found(),
          'archive': archive_dep.found(), 'json': json_dep.found(), 'cli': build_cli, 'tests': build_tests,
          'eigen': eigen_dep.found(), 'fortran': build_fortran,
          'python': build_python ? python_package : false},

@@ -1,13 +1,8 @@
-#include "halo/domain.hpp"
+#include "domain.hpp"
 
-#include <mpimgr/c/domain.h>
-
-#include "comm.hpp"
+#include "comm/together.hpp"
 
 using namespace mpimgr::core;
-
-template <>
-struct mpimgr::core::HandleTraits<mpimgr_domain> : HandleOf<HandleKind::domain, Domain> {};
 
 namespace {
 
@@ -22,17 +17,6 @@ void copy_if_wanted(const std::vector<int64_t>& values, int64_t* out) {
   if (out != nullptr) std::ranges::copy(values, out);
 }
 
-// A call that moves a whole field, and is checked, timed and profiled.
-template <class Run>
-mpimgr_status whole_field_call(const char* name, mpimgr_domain* domain, Run run) {
-  return guard(name, [&] {
-    Domain& found = object(domain, "domain");
-    const Call call(found.comm(), without_prefix(name),
-                    [&](Arguments& arguments) { found.exchange().identify(arguments); });
-    run(found);
-  });
-}
-
 }  // namespace
 
 mpimgr_status mpimgr_domain_create(mpimgr_comm* comm, int32_t dimensions, const int64_t* shape,
@@ -45,7 +29,9 @@ mpimgr_status mpimgr_domain_create(mpimgr_comm* comm, int32_t dimensions, const 
     group.has_exchanges = true;
     std::array agreed{Agreed{"dimensions", dimensions}, Agreed{"the fingerprint of shape and options", 0}};
     together(group, agreed, [&] {
-      Decomposition grid(group.size(), dimensions, shape, read_options(options));
+      const mpimgr_domain_options chosen = read_options(options);
+      Decomposition grid(group.size(), dimensions, shape, chosen,
+                         chosen.like != nullptr ? &object(chosen.like, "options->like").grid() : nullptr);
       agreed[1].value = static_cast<int64_t>(grid.fingerprint());
       handle.make(std::make_shared<Domain>(std::move(grid), halos, whole_fields));
     });

@@ -2,13 +2,24 @@
 
 #include "comm.hpp"
 #include "halo/checked_exchange.hpp"
+#include "halo/ghost_points.hpp"
 #include "sparse.hpp"
 #include "sparse/csr.hpp"
 
 using namespace mpimgr::core;
 
+namespace mpimgr::core {
+
+struct CallersExchange : CheckedExchange {
+  explicit CallersExchange(ExchangePlan plan, GhostPoints ghosts = {})
+      : CheckedExchange(std::move(plan), "exchange"), points(std::move(ghosts)) {}
+  GhostPoints points;
+};
+
 template <>
-struct mpimgr::core::HandleTraits<mpimgr_exchange> : HandleOf<HandleKind::exchange, CheckedExchange> {};
+struct HandleTraits<mpimgr_exchange> : HandleOf<HandleKind::exchange, CallersExchange> {};
+
+}  // namespace mpimgr::core
 
 namespace {
 
@@ -55,8 +66,39 @@ mpimgr_status mpimgr_exchange_create(mpimgr_comm* comm, const mpimgr_partition* 
     group.has_exchanges = true;
     ExchangePlan plan = plan_for(group, object(owners, "owners"), ghosts, count, index_base);
     Provisional<mpimgr_exchange> handle(out);
-    together(group, [&] { handle.make(std::make_shared<CheckedExchange>(std::move(plan), "exchange")); });
+    together(group, [&] { handle.make(std::make_shared<CallersExchange>(std::move(plan))); });
     handle.commit();
+  });
+}
+
+mpimgr_status mpimgr_exchange_from_points(mpimgr_comm* comm, int32_t dimensions, const double* coordinates,
+                                          int64_t count, int64_t stride, double cutoff, const double* periods,
+                                          mpimgr_exchange** out) {
+  return guard(__func__, [&] {
+    Provisional<mpimgr_exchange> handle(out);
+    Comm& group = object(comm, "comm");
+    const Call call(group, "exchange_from_points");
+    group.has_exchanges = true;
+    GhostPoints ghosts;
+    ExchangePlan plan =
+        plan_from_points(group, {dimensions, coordinates, count, stride}, cutoff, periods, ghosts);
+    together(group,
+             [&] { handle.make(std::make_shared<CallersExchange>(std::move(plan), std::move(ghosts))); });
+    handle.commit();
+  });
+}
+
+mpimgr_status mpimgr_exchange_copy_points(mpimgr_exchange* exchange, int32_t dimensions,
+                                          const double* coordinates, int64_t stride, double* ghosts,
+                                          int64_t ghost_stride) {
+  return guard(__func__, [&] {
+    CallersExchange& checked = object(exchange, "exchange");
+    const Points owned(dimensions, coordinates, checked.plan().owned(), stride);
+    const Points shifted(dimensions, ghosts, checked.plan().ghosts(), ghost_stride);
+    checked.begin("exchange_copy_points",
+                  [&](Arguments&) { return checked.points.copy_task(owned, shifted); });
+    checked.end("exchange_copy_points");
+    checked.points.write_shifted(shifted, reinterpret_cast<std::byte*>(ghosts));
   });
 }
 

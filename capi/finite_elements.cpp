@@ -2,6 +2,7 @@
 
 #include "matrix.hpp"
 #include "matrix/build/assemble.hpp"
+#include "matrix/build/stencil.hpp"
 #include "matrix/dirichlet.hpp"
 
 template <>
@@ -66,7 +67,13 @@ mpimgr_status mpimgr_matrix_refill(mpimgr_matrix* matrix, const void* values, in
   return guard(__func__, [&] {
     StoredMatrix& a = stored_matrix(matrix);
     const Call call = matrix_call(a, "matrix_refill");
+    Bytes entries;
     together(a.comm(), [&] {
+      if (a.stencil) {
+        entries = a.stencil->values(values, count);
+        values = entries.data();
+        return;
+      }
       if (!a.refill_routes) fail(MPIMGR_ERR_STATE, "the matrix was made without options->refillable");
       if (a.refill_routes->ignores_caller) return;
       require(count == a.refill_routes->given_count, "count is ", count, ", but rank ", a.comm().rank(),

@@ -6,9 +6,9 @@ namespace mpimgr::core {
 namespace {
 
 constexpr auto kinds = static_cast<std::size_t>(HandleKind::end);
-constexpr std::array<const char*, kinds> kind_names{"",          "buffer",    "comm",     "request", "csr",
-                                                    "partition", "blocks",    "exchange", "matrix",  "solver",
-                                                    "domain",    "assembler", "migration"};
+constexpr std::array<const char*, kinds> kind_names{
+    "",         "buffer", "comm",   "request", "csr",       "partition", "blocks",
+    "exchange", "matrix", "solver", "domain",  "assembler", "migration", "state"};
 
 // Never destroyed: garbage-collected callers free handles while the process exits.
 std::mutex table_mutex;

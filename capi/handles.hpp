@@ -27,6 +27,7 @@ enum class HandleKind : std::uint8_t {
   domain,
   assembler,
   migration,
+  state,
   end
 };
 

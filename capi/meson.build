@@ -5,6 +5,7 @@ capi_sources = files(
   'array.cpp',
   'blocks.cpp',
   'buffer.cpp',
+  'checkpoint.cpp',
   'collective.cpp',
   'comm.cpp',
   'domain.cpp',
@@ -26,6 +27,7 @@ capi_sources = files(
   'sparse.cpp',
   'spectral.cpp',
   'status.cpp',
+  'stencil.cpp',
   'transfers.cpp',
 )
 

@@ -13,8 +13,10 @@ struct mpimgr::core::HandleTraits<mpimgr_migration> : HandleOf<HandleKind::migra
 
 namespace {
 
+// `room` is the number of items that an array for a move in place can hold.
 mpimgr_status move_by_plan(const char* call, mpimgr_migration* migration, MigrationPlan::Direction direction,
-                           const void* from, void* to, int64_t width, mpimgr_type type) {
+                           const void* from, void* to, int64_t width, mpimgr_type type, int64_t room = 0) {
+  using enum MigrationPlan::Direction;
   return guard(call, [&] {
     const MigrationPlan& plan = object(migration, "migration");
     TypeRef item;
@@ -27,10 +29,27 @@ mpimgr_status move_by_plan(const char* call, mpimgr_migration* migration, Migrat
     plan.move(direction, [&] {
       require(width > 0, "width is ", width, ", but must be positive");
       item = width == 1 ? find_type(type) : make_array(find_type(type), width);
+      if (direction == in_place) {
+        require_array(to, room, *item, {"items", "room"});
+        require(room >= std::max(plan.items(), plan.arriving()), "the array has room for ", room,
+                " items on rank ", plan.comm().rank(), ", but has ", plan.items(), " before the move and ",
+                plan.arriving(), " after it");
+      }
       return MigrationPlan::Arrays{from, to, item.get()};
     });
-    scope.add_bytes((direction == MigrationPlan::Direction::forward ? plan.items() : plan.arriving()) *
-                    item->size);
+    scope.add_bytes(item->size * (direction == in_place ? plan.leaving()
+                                  : direction == back   ? plan.arriving()
+                                                        : plan.items()));
+  });
+}
+
+mpimgr_status balance_call(const char* name, mpimgr_comm* comm, const Points& points, const double* weights,
+                           int32_t* destinations) {
+  return guard(name, [&] {
+    Comm& group = object(comm, "comm");
+    const Call call(group, "balance_points",
+                    [&](Arguments& arguments) { arguments.add("dimensions", points.dimensions); });
+    balance_points(group, points, weights, destinations);
   });
 }
 
@@ -38,12 +57,13 @@ mpimgr_status move_by_plan(const char* call, mpimgr_migration* migration, Migrat
 
 mpimgr_status mpimgr_balance_points(mpimgr_comm* comm, int32_t dimensions, const double* coordinates,
                                     const double* weights, int64_t count, int32_t* destinations) {
-  return guard(__func__, [&] {
-    Comm& group = object(comm, "comm");
-    const Call call(group, "balance_points",
-                    [&](Arguments& arguments) { arguments.add("dimensions", dimensions); });
-    balance_points(group, dimensions, coordinates, weights, count, destinations);
-  });
+  return balance_call(__func__, comm, {dimensions, coordinates, count}, weights, destinations);
+}
+
+mpimgr_status mpimgr_balance_strided_points(mpimgr_comm* comm, int32_t dimensions, const double* coordinates,
+                                            int64_t count, int64_t stride, const double* weights,
+                                            int32_t* destinations) {
+  return balance_call(__func__, comm, {dimensions, coordinates, count, stride}, weights, destinations);
 }
 
 mpimgr_status mpimgr_migrate(mpimgr_comm* comm, const void* items, int64_t count, mpimgr_type type,
@@ -92,6 +112,12 @@ mpimgr_status mpimgr_migration_sizes(const mpimgr_migration* migration, int64_t*
 mpimgr_status mpimgr_migration_forward(mpimgr_migration* migration, const void* items, void* arrived,
                                        int64_t width, mpimgr_type type) {
   return move_by_plan(__func__, migration, MigrationPlan::Direction::forward, items, arrived, width, type);
+}
+
+mpimgr_status mpimgr_migration_in_place(mpimgr_migration* migration, void* items, int64_t room, int64_t width,
+                                        mpimgr_type type) {
+  return move_by_plan(__func__, migration, MigrationPlan::Direction::in_place, items, items, width, type,
+                      room);
 }
 
 mpimgr_status mpimgr_migration_back(mpimgr_migration* migration, const void* arrived, void* items,

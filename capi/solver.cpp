@@ -1,13 +1,8 @@
-#include "solve/solver.hpp"
-
-#include <mpimgr/c/solver.h>
+#include "solver.hpp"
 
 #include "matrix.hpp"
 
 using namespace mpimgr::core;
-
-template <>
-struct mpimgr::core::HandleTraits<mpimgr_solver> : HandleOf<HandleKind::solver, Solver> {};
 
 namespace {
 

@@ -6,6 +6,7 @@ config.set10('MPIMGR_HAVE_METIS', metis_dep.found())
 config.set10('MPIMGR_HAVE_SCOTCH', scotch_dep.found())
 config.set_quoted('MPIMGR_SCOTCH_HEADER', scotch_header)
 config.set10('MPIMGR_HAVE_ARCHIVE', archive_dep.found())
+config.set10('MPIMGR_HAVE_HDF5', hdf5_dep.found())
 config.set10('MPIMGR_HAVE_EIGEN', eigen_dep.found())
 config.set10('MPIMGR_HAVE_JSON', json_dep.found())
 configure_file(output: 'config.hpp', configuration: config)
@@ -27,15 +28,15 @@ core_sources = []
 simd_sources = []
 # Those that take so long to compile that a change to a neighbour should not repeat it.
 separate_sources = []
-foreach folder : ['base', 'sparse', 'partition', 'kernels', 'io', 'registry', 'comm', 'parallel_io', 'halo', 'algebra',
-                  'operator', 'matrix', 'precondition', 'precondition/direct', 'solve', 'spectral']
+foreach folder : ['base', 'sparse', 'partition', 'kernels', 'io', 'registry', 'comm', 'parallel_io', 'halo', 'checkpoint',
+                  'algebra', 'operator', 'matrix', 'precondition', 'precondition/direct', 'solve', 'spectral']
   subdir(folder)
 endforeach
 
 core_needs = declare_dependency(
   include_directories: [public_include, include_directories('.')], compile_args: core_args,
   dependencies: [mpi_dep, threads_dep, openmp_dep, hwy_dep, metis_dep, scotch_dep, archive_dep, zlib_dep, json_dep,
-                 eigen_dep])
+                 eigen_dep, hdf5_dep])
 simd_library = static_library(
   'mpimgr-simd', simd_sources, separate_sources, dependencies: core_needs,
   override_options: core_options + ['unity=off'], gnu_symbol_visibility: 'inlineshidden', pic: true)

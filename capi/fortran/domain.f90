@@ -3,6 +3,9 @@
 module mpimgr_f_domain
   use mpimgr_f_comm
   use mpimgr_f_fields
+  use mpimgr_f_matrix
+  use mpimgr_f_solver
+  use mpimgr_f_state
   use mpimgr_f_support
   implicit none
   private
@@ -20,6 +23,10 @@ module mpimgr_f_domain
     !wrap end_halo(domain)
     !wrap cancel_halo(domain)
     procedure :: gather, scatter, write => write_field, read => read_field
+    ! One VTKHDF file of the state. `origin` is the first cell's lower corner.
+    !wrap save(domain, path, state, origin?, spacing?) checks match_geometry(it, domain, origin, spacing)
+    !wrap load(domain, path, state)
+    procedure :: stencil_matrix, solve
     !wrap free(domain)
   end type
 
@@ -27,13 +34,14 @@ contains
 
   ! Collective set-up. `halo` is 1 by default, and may be 0. The other options are those of mpimgr_domain_options.
   type(mpimgr_domain) function mpimgr_domain_create(comm, shape, halo, periodic, corners, halos, ranks, slabs, &
-                                                    stat, errmsg) result(made)
+                                                    stat, errmsg, like) result(made)
     type(mpimgr_comm), intent(in) :: comm
     type(*), intent(in), target :: shape(..)
     class(*), intent(in), optional :: halo, periodic(:), corners
     type(*), intent(in), target, optional :: halos(..), ranks(..), slabs(..)
     class(*), intent(inout), optional :: stat
     class(*), intent(inout), optional :: errmsg
+    type(mpimgr_domain), intent(in), optional :: like
     type(attempt) :: it
     type(c_domain_options) :: options
     integer(int64), allocatable, target :: cells(:), counts(:)
@@ -43,6 +51,7 @@ contains
     options%halo = it%small(halo, 'halo', 1)
     options%corners = it%switch(corners, 'corners')
     options%column_major = 1
+    if (present(like)) options%like = it%given(like%handle, 'like')
     call it%switches(periodic, 'periodic', wraps)
     call it%integers(halos, 'halos', widths)
     call it%integers(ranks, 'ranks', along)
@@ -326,6 +335,68 @@ contains
     call expect_one_field(it, u, field, domain%padded(:domain%dimensions))
     if (it%agreed(domain%handle, c_domain_comm)) then
       it%status = c_domain_read(domain%handle, field%address, field%type, name)
+    end if
+    call it%finish(stat, errmsg)
+  end subroutine
+
+  subroutine match_geometry(it, domain, origin, spacing)
+    type(attempt), intent(inout) :: it
+    class(mpimgr_domain), intent(in) :: domain
+    real(real64), intent(in), optional :: origin(:), spacing(:)
+    if (present(origin)) call it%expect_length('origin', size(origin, kind=int64), int(domain%dimensions, int64))
+    if (present(spacing)) call it%expect_length('spacing', size(spacing, kind=int64), int(domain%dimensions, int64))
+  end subroutine
+
+  ! Collective set-up. Offset k is offsets(:, k). Its coefficient is coefficients(k), or for each cell of the box
+  ! coefficients(k, i, j, ...). The matrix's `refill` takes the same.
+  type(mpimgr_matrix) function stencil_matrix(domain, offsets, coefficients, reproducible, stat, errmsg) result(made)
+    class(mpimgr_domain), intent(in) :: domain
+    type(*), intent(in), target :: offsets(..), coefficients(..)
+    class(*), intent(in), optional :: reproducible
+    class(*), intent(inout), optional :: stat, errmsg
+    type(attempt) :: it
+    type(array) :: values
+    type(c_matrix_options) :: options
+    integer(int32), allocatable :: steps(:)
+    integer(int64) :: points, lo(domain%dimensions), hi(domain%dimensions)
+    it = attempt('mpimgr_domain_stencil_matrix')
+    call find_box(it, domain, lo, hi)
+    call it%integers(offsets, 'offsets', steps)
+    points = size(steps) / max(domain%dimensions, 1)
+    call it%expect_length('offsets', size(steps, kind=int64), points * domain%dimensions)
+    if (rank(offsets) > 1) call it%expect_length('an offset', size(offsets, 1, int64), int(domain%dimensions, int64))
+    values = it%reads(coefficients, 'coefficients')
+    if (rank(coefficients) > 1) call expect_one_field(it, coefficients, values, [points, hi - lo + 1])
+    options%reproducible = it%switch(reproducible, 'reproducible')
+    if (it%agreed(domain%handle, c_domain_comm)) then
+      it%status = c_domain_stencil_matrix(domain%handle, steps, int(points, int32), values%address, values%count, &
+                                          values%type, options, made%handle)
+    end if
+    call it%finish(stat, errmsg)
+  end function
+
+  ! Collective set-up. The solver's `solve` for fields. The box of x holds the first guess.
+  subroutine solve(domain, solver, b, x, convergence, stat, errmsg)
+    class(mpimgr_domain), intent(in) :: domain
+    type(mpimgr_solver), intent(in) :: solver
+    type(*), intent(in), target :: b(..)
+    type(*), intent(inout), target :: x(..)
+    type(c_convergence), intent(out), optional :: convergence
+    class(*), intent(inout), optional :: stat, errmsg
+    type(attempt) :: it
+    type(array) :: right, solution
+    integer(int32) :: values
+    it = attempt('mpimgr_domain_solve')
+    values = 0
+    call it%absorb(c_solver_vectors(solver%handle, type=values))
+    right = it%reads(b, 'b')
+    solution = it%writes(x, 'x')
+    call it%expect(right, type=values)
+    call it%expect(solution, type=values)
+    call expect_one_field(it, b, right, domain%padded(:domain%dimensions))
+    call expect_one_field(it, x, solution, domain%padded(:domain%dimensions))
+    if (it%agreed(domain%handle, c_domain_comm)) then
+      it%status = c_domain_solve(domain%handle, solver%handle, right%address, solution%address, convergence)
     end if
     call it%finish(stat, errmsg)
   end subroutine

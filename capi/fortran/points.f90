@@ -1,6 +1,7 @@
 ! A rank for each point, and moving items to their ranks. c/migration.h has the contracts.
 module mpimgr_f_points
   use mpimgr_f_allocating
+  use mpimgr_f_members
   use mpimgr_f_queries
   use mpimgr_f_receivers
   use mpimgr_f_rooms
@@ -10,7 +11,7 @@ module mpimgr_f_points
 
   type, public, extends(comm_allocating) :: comm_points
   contains
-    procedure :: balance_points
+    procedure :: balance_points, balance_strided_points
     ! Sends send(k) to the rank destinations(k). The allocatable `recv` is replaced by what arrives.
     !wrap migrate by kind
   end type
@@ -43,6 +44,31 @@ contains
     if (it%agreed(comm%handle)) then
       it%status = c_balance_points(comm%handle, size(coordinates, 1, kind=int32), packed_places, packed_masses, &
                                    points, destinations)
+    end if
+    call it%finish(stat, errmsg)
+  end subroutine
+
+  ! Collective set-up. The same for items of a derived type, whose `dimensions` coordinates of kind real64 lie `offset`
+  ! bytes into each, by default first.
+  subroutine balance_strided_points(comm, items, dimensions, destinations, weights, offset, stat, errmsg)
+    class(comm_points), intent(in) :: comm
+    type(*), intent(in), target :: items(..)
+    class(*), intent(in) :: dimensions
+    integer(int32), allocatable, intent(out) :: destinations(:)
+    real(real64), intent(in), optional, contiguous :: weights(:)
+    class(*), intent(in), optional :: offset
+    class(*), intent(inout), optional :: stat, errmsg
+    type(attempt) :: it
+    type(array) :: a
+    type(strided) :: p
+    it = attempt('mpimgr_balance_strided_points')
+    a = it%reads(items, 'items')
+    p = points_in(it, items, a, dimensions, offset)
+    if (present(weights)) call it%expect_length('weights', size(weights, kind=int64), p%count)
+    call it%make(destinations, p%count, 'the destinations')
+    if (it%agreed(comm%handle)) then
+      it%status = c_balance_strided_points(comm%handle, p%dimensions, p%coordinates, p%count, p%stride, weights, &
+                                           destinations)
     end if
     call it%finish(stat, errmsg)
   end subroutine

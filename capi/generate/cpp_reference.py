@@ -19,7 +19,8 @@ are in the [C reference](reference.md). All names are in the namespace `mpimgr`,
 but `native.hpp`. In a signature, `Element<R>` is the type of a range's elements, and `NoWork` does nothing."""
 FIRST = """environment comm comm_base comm_messages comm_collectives comm_varying comm_reductions object_reduction
     comm_comparison comm_sparse comm_requests request comm_typed elements counts serialize type op error matrix
-    matrix_options assembler function solver convergence spectral domain migration array exchange""".split()
+    matrix_options assembler function solver convergence spectral domain checkpoint points migration array
+    exchange""".split()
 LAYER = r"Comm[A-Z]\w+"  # The classes from which Comm inherits its calls.
 HIDDEN = re.compile(r"""operator=\(|~\w+\(|&&\ other\)|=\ delete  # Moving, copying and destroying.
     |^(static_assert|friend|using\ \w+::)|^(class|struct)\ [\w:]+(;$|<)|enable_borrowed_range

@@ -9,6 +9,7 @@
 #include <mpimgr/c/blocks.h>
 #include <mpimgr/c/buffer.h>
 #include <mpimgr/c/builtins.h>
+#include <mpimgr/c/checkpoint.h>
 #include <mpimgr/c/collective.h>
 #include <mpimgr/c/comm.h>
 #include <mpimgr/c/csr.h>
@@ -32,6 +33,7 @@
 #include <mpimgr/c/solver.h>
 #include <mpimgr/c/spectral.h>
 #include <mpimgr/c/status.h>
+#include <mpimgr/c/stencil.h>
 #include <mpimgr/c/type.h>
 #include <mpimgr/c/version.h>
 

@@ -11,6 +11,7 @@
 #include <mpimgr/cpp/array.hpp>
 #include <mpimgr/cpp/assembler.hpp>
 #include <mpimgr/cpp/blocks.hpp>
+#include <mpimgr/cpp/checkpoint.hpp>
 #include <mpimgr/cpp/comm.hpp>
 #include <mpimgr/cpp/convert.hpp>
 #include <mpimgr/cpp/csr.hpp>

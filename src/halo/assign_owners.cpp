@@ -58,7 +58,7 @@ Partition owners_by_coordinates(Comm& comm, const BlockPoints& points) {
     destinations.resize(points.count);
   });
   const Buffer<int64_t> blocks = blocks_of_points(comm, points);
-  balance_points(comm, points.dimensions, points.coordinates, points.weights, points.count,
+  balance_points(comm, {points.dimensions, points.coordinates, points.count}, points.weights,
                  destinations.data());
   return assign_owners(comm, blocks, destinations.data(), points.block_size);
 }

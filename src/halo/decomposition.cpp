@@ -125,10 +125,18 @@ std::vector<int64_t> given_cuts(int64_t cells, std::span<const int64_t> counts, 
 }  // namespace
 
 Decomposition::Decomposition(int32_t ranks, int32_t dimensions, const int64_t* shape,
-                             const mpimgr_domain_options& options)
+                             const mpimgr_domain_options& options, const Decomposition* like)
     : axes_(uncut_axes(dimensions, shape, options)),
       corners_(options.corners != 0),
       column_major_(options.column_major != 0) {
+  if (like != nullptr) {
+    const auto* chosen = options.ranks;
+    require(chosen == nullptr || std::count(chosen, chosen + dimensions, 0) == dimensions,
+            "options->like is set, so options->ranks may not be");
+    require(options.slabs == nullptr, "options->like is set, so options->slabs may not be");
+    cut_like(*like, ranks);
+    return;
+  }
   const std::vector<int32_t> slabs = ranks_along(axes_, options, ranks);
   const int64_t* counts = options.slabs;
   for (int32_t d = 0; d < dimensions; ++d) {
@@ -139,6 +147,19 @@ Decomposition::Decomposition(int32_t ranks, int32_t dimensions, const int64_t* s
       counts += slabs[d];
     }
   }
+}
+
+void Decomposition::cut_like(const Decomposition& other, int32_t ranks) {
+  require(other.axes_.size() == axes_.size(), "options->like has ", other.axes_.size(),
+          " dimensions, but shape has ", axes_.size());
+  int32_t boxes = 1;
+  for (std::size_t d = 0; d < axes_.size(); ++d) {
+    const Axis& model = other.axes_[d];
+    for (const int64_t cut : model.cuts)
+      axes_[d].cuts.push_back(cut == model.cells ? axes_[d].cells : std::min(cut, axes_[d].cells));
+    boxes *= model.slabs();
+  }
+  require(boxes == ranks, "options->like has ", boxes, " boxes, but the communicator has ", ranks, " ranks");
 }
 
 Subdomain Decomposition::subdomain(int32_t rank) const {

@@ -32,8 +32,8 @@ struct Subdomain {
 class Decomposition {
  public:
   // Validates the arguments of mpimgr_domain_create.
-  Decomposition(int32_t ranks, int32_t dimensions, const int64_t* shape,
-                const mpimgr_domain_options& options);
+  Decomposition(int32_t ranks, int32_t dimensions, const int64_t* shape, const mpimgr_domain_options& options,
+                const Decomposition* like = nullptr);
 
   const std::vector<Axis>& axes() const { return axes_; }
   bool corners() const { return corners_; }
@@ -52,6 +52,8 @@ class Decomposition {
   std::uint64_t fingerprint() const;
 
  private:
+  void cut_like(const Decomposition& other, int32_t ranks);
+
   std::vector<Axis> axes_;
   bool corners_, column_major_;
 };

@@ -15,7 +15,9 @@ class Domain {
   const Decomposition& grid() const { return grid_; }
   const std::vector<int64_t>& shape() const { return shape_; }
   const Subdomain& mine() const { return mine_; }
+  const Box& interior() const { return interior_; }
   CheckedExchange& exchange() { return exchange_; }
+  void require_field(const void* padded, const Type& type) const;
 
   // Validates the caller's fields, and describes a copy into their halos.
   ExchangeTask halo_task(int32_t fields, void* const* padded, mpimgr_type type);
@@ -34,7 +36,6 @@ class Domain {
     std::vector<Box> boxes;  // On a root, each rank's box within the whole grid.
   };
   Staging stage(const void* padded, mpimgr_type type, std::optional<int32_t> root, const void* whole) const;
-  void require_field(const void* padded, const Type& type) const;
 
   Decomposition grid_;
   std::vector<int64_t> shape_;

@@ -3,23 +3,15 @@
 #include <cmath>
 
 #include "comm/typed.hpp"
-#include "comm/validate.hpp"
 
 namespace mpimgr::core {
 
-KeyedPoints::KeyedPoints(Comm& comm, int32_t dimensions, const double* coordinates, const double* weights,
-                         int64_t count)
-    : dimensions_(dimensions), coordinates_(coordinates) {
+KeyedPoints::KeyedPoints(Comm& comm, const Points& points, const double* weights) : points_(points) {
+  const int64_t count = points.count;
   const auto given_weight = [&](int64_t point) { return weights != nullptr ? weights[point] : 1.0; };
   double heaviest = 0;
-  together(comm, std::array{Agreed{"dimensions", dimensions}}, [&] {
-    require(dimensions >= 1 && dimensions < most_keys, "dimensions is ", dimensions,
-            ", but must be 1, 2 or 3");
-    require_array(coordinates, count, sizeof(double), {"coordinates", "count"}, dimensions);
-    for (int64_t k = 0; k < count * dimensions; ++k) {
-      require(std::isfinite(coordinates[k]), "coordinates[", k, "] is ", coordinates[k], " on rank ",
-              comm.rank(), ", but must be finite");
-    }
+  together(comm, std::array{Agreed{"dimensions", points.dimensions}}, [&] {
+    points.require_finite(comm.rank());
     for (int64_t point = 0; point < count; ++point) {
       const double weight = given_weight(point);
       require(std::isfinite(weight) && weight >= 0, "weights[", point, "] is ", weight, " on rank ",

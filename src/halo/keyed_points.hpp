@@ -5,7 +5,7 @@
 #include <bit>
 #include <limits>
 
-#include "comm/comm.hpp"
+#include "halo/points.hpp"
 
 namespace mpimgr::core {
 
@@ -16,14 +16,13 @@ class KeyedPoints {
   static constexpr int most_keys = 4;
 
   // Collective. It validates, and fails on all ranks alike. The arrays are borrowed.
-  KeyedPoints(Comm& comm, int32_t dimensions, const double* coordinates, const double* weights,
-              int64_t count);
+  KeyedPoints(Comm& comm, const Points& points, const double* weights);
 
-  int dimensions() const { return dimensions_; }
+  int dimensions() const { return points_.dimensions; }
   int64_t count() const { return weights_.size(); }
-  double coordinate(int64_t point, int axis) const { return coordinates_[point * dimensions_ + axis]; }
+  double coordinate(int64_t point, int axis) const { return points_.coordinate(point, axis); }
   int64_t key(int64_t point, int which) const {
-    if (which == dimensions_) return first_number_ + point;
+    if (which == dimensions()) return first_number_ + point;
     return flip_negative(
         std::bit_cast<int64_t>(coordinate(point, which) + 0.0));  // The sum makes -0 into +0.
   }
@@ -39,8 +38,7 @@ class KeyedPoints {
     return bits >= 0 ? bits : bits ^ std::numeric_limits<int64_t>::max();
   }
 
-  int dimensions_;
-  const double* coordinates_;
+  Points points_;
   Buffer<int64_t> weights_;
   int64_t first_number_ = 0, total_weight_ = 0;
 };

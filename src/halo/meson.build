@@ -8,10 +8,13 @@ core_sources += files(
   'domain.cpp',
   'exchange_plan.cpp',
   'exchange_side.cpp',
+  'nearby_points.cpp',
   'plan_from_boxes.cpp',
   'plan_from_indices.cpp',
+  'ghost_points.cpp',
   'keyed_points.cpp',
   'migration.cpp',
   'point_balance.cpp',
+  'point_boxes.cpp',
   'rank_links.cpp',
 )

@@ -1,5 +1,6 @@
 // A plan that sends each of a rank's items to a rank of its own, and can bring them back: RankLinks
-// for a caller's arrays, of any type.
+// for a caller's arrays, of any type. Until an array is moved whole, it lists only the items that do not
+// stay.
 #pragma once
 
 #include "comm/typed.hpp"
@@ -10,10 +11,10 @@ namespace mpimgr::core {
 // All its collectives validate, and fail on all ranks alike. The arrays are in host memory, and may overlap.
 class MigrationPlan {
  public:
-  enum class Direction { forward, back };
+  enum class Direction { forward, back, in_place };
   struct Arrays {
     const void* from;
-    void* to;
+    void* to;  // In place it is `from`, and has room for both counts.
     const Type* type;
   };
 
@@ -23,6 +24,7 @@ class MigrationPlan {
   Comm& comm() const { return links_.comm(); }
   int64_t items() const { return items_; }
   int64_t arriving() const { return links_.received(); }
+  int64_t leaving() const { return leavers_.size(); }
 
   // Collective. prepare() is local, may throw, and gives the arrays.
   void move(Direction direction, FunctionRef<Arrays()> prepare) const;
@@ -34,10 +36,20 @@ class MigrationPlan {
   }
 
  private:
+  // Collective. Validates the arrays, and calls the local pack().
+  Arrays agreed_arrays(Direction direction, FunctionRef<Arrays()> prepare,
+                       FunctionRef<void(const Arrays&)> pack) const;
+  void move_in_place(FunctionRef<Arrays()> prepare) const;
+  std::span<const int64_t> whole_order() const;
+  void fill_vacancies(const Type& type, const std::byte* incoming, int64_t count, void* items) const;
+
   RankLinks links_;
   int64_t serial_ = 0;  // Tells a communicator's plans apart.
   int64_t items_;
-  Buffer<int64_t> order_;  // The items that go anywhere, by destination and then as given.
+  Buffer<int64_t> vacated_;  // The items that leave or are dropped, in rising order.
+  Buffer<int64_t> leavers_;  // Those that leave, by destination and then as given.
+  int64_t to_lower_ranks_ = 0;
+  mutable Buffer<int64_t> order_;  // The same with those that stay, once that has been needed.
 };
 
 }  // namespace mpimgr::core

@@ -233,9 +233,8 @@ class PointBisection {
 
 }  // namespace
 
-void balance_points(Comm& comm, int32_t dimensions, const double* coordinates, const double* weights,
-                    int64_t count, int32_t* destinations) {
-  const KeyedPoints points(comm, dimensions, coordinates, weights, count);
+void balance_points(Comm& comm, const Points& given, const double* weights, int32_t* destinations) {
+  const KeyedPoints points(comm, given, weights);
   PointBisection(comm, points, destinations).run();
 }
 

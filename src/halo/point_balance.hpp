@@ -5,12 +5,11 @@
 // stay where they are: the ranks only add up a few numbers a region.
 #pragma once
 
-#include "comm/comm.hpp"
+#include "halo/points.hpp"
 
 namespace mpimgr::core {
 
 // The arguments are those of mpimgr_balance_points, and are validated here. It fails on all ranks alike.
-void balance_points(Comm& comm, int32_t dimensions, const double* coordinates, const double* weights,
-                    int64_t count, int32_t* destinations);
+void balance_points(Comm& comm, const Points& given, const double* weights, int32_t* destinations);
 
 }  // namespace mpimgr::core

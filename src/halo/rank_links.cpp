@@ -56,6 +56,16 @@ RankLinks RankLinks::of_parts(FunctionRef<int64_t(int64_t)> sent,
   return parts;
 }
 
+RankLinks RankLinks::without_own() const {
+  RankLinks others = *this;
+  for (std::vector<Link>* links : {&others.sends_, &others.receives_}) {
+    std::erase_if(*links, [this](const Link& link) { return link.rank == comm().rank(); });
+    int64_t done = 0;
+    for (Link& link : *links) link.first = std::exchange(done, done + link.count);
+  }
+  return others;
+}
+
 void RankLinks::transfer(std::span<const Link> leaving, const void* packed, const void* unpacked,
                          std::span<const Link> arriving, void* room, int64_t size) const {
   std::size_t posted = 0;

@@ -30,6 +30,8 @@ class RankLinks {
   // Local. The links of the parts that the items consist of. The two functions give the number of parts of
   // each item that is sent, and of each that is received.
   RankLinks of_parts(FunctionRef<int64_t(int64_t)> sent, FunctionRef<int64_t(int64_t)> received) const;
+  // Local. The links of the items that change their rank.
+  RankLinks without_own() const;
 
   Comm& comm() const { return channel_.comm(); }
   std::span<Link> sends() { return sends_; }

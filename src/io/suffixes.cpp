@@ -68,7 +68,14 @@ void require_npy_suffix(const std::string& path) {
   const std::string suffix = take_suffix(rest);
   if (suffix == ".npy") return;
   if (is_among(own_suffixes, suffix) || is_among(hdf5_suffixes, suffix) || is_among(foreign_suffixes, suffix))
-    refuse_suffix(path, suffix, "it writes NumPy's .npy");
+    refuse_suffix(path, suffix, "it writes NumPy's .npy, and saving a checkpoint writes .vtkhdf or .h5");
+}
+
+void require_hdf5_suffix(const std::string& path) {
+  std::string rest = path;
+  const std::string suffix = take_suffix(rest);
+  if (is_among(own_suffixes, suffix) || is_among(foreign_suffixes, suffix))
+    refuse_suffix(path, suffix, "a checkpoint is .vtkhdf, .hdf, .h5 or .hdf5");
 }
 
 }  // namespace mpimgr::core::io

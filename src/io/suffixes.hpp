@@ -20,5 +20,6 @@ OutputForm form_for_matrix(const std::string& path);
 OutputForm form_for_vectors(const std::string& path);
 // The same for calls that write one format, which an unknown suffix gets too.
 void require_npy_suffix(const std::string& path);
+void require_hdf5_suffix(const std::string& path);
 
 }  // namespace mpimgr::core::io

@@ -6,6 +6,7 @@ core_sources += files(
   'build/placement.cpp',
   'build/route_planner.cpp',
   'build/scatter.cpp',
+  'build/stencil.cpp',
   'build/strategies.cpp',
   'build/triplet_list.cpp',
   'constraints.cpp',

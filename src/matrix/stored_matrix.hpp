@@ -25,6 +25,7 @@ struct NodeInfo {
 };
 
 class FormulaPlan;
+class Stencil;
 
 class StoredMatrix final : public Operator {
  public:
@@ -94,6 +95,8 @@ class StoredMatrix final : public Operator {
     std::shared_ptr<FormulaPlan> plan;
     int64_t bytes = 0;
   } formula;
+  // Of a stencil matrix, whose refills give its coefficients.
+  std::shared_ptr<const Stencil> stencil;
   // Set while some rows are fixed.
   std::optional<Constraints> constraints;
 

@@ -4,5 +4,6 @@ core_sources += files(
   'npy_type.cpp',
   'parallel_file.cpp',
   'rank_team.cpp',
+  'shared_draft.cpp',
   'write_sections.cpp',
 )

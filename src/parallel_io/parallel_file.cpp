@@ -1,11 +1,6 @@
 #include "parallel_io/parallel_file.hpp"
 
-#include <fcntl.h>
-#include <sys/resource.h>
-
-#include <cerrno>
 #include <climits>
-#include <cstdio>
 
 #include "comm/typed.hpp"
 #include "io/one_file.hpp"
@@ -76,17 +71,8 @@ void ParallelFile::check_done(int code, const MPI_Status* status, int bytes) con
   fail(MPIMGR_ERR_IO, path_, ": MPI-IO failed on rank ", comm_.rank(), ": ", cause.data());
 }
 
-void ParallelFile::open_named(const std::string& name, [[maybe_unused]] const io::Descriptor& opened,
-                              int mode) {
-  std::string usable;
-  together(comm_, [&] {
-    usable = name;
-#if defined(MPICH_VERSION) || defined(MPI_ABI_VERSION)
-    // MPICH takes whatever precedes a colon for the name of a file system.
-    if (name.find(':') != std::string::npos) usable = opened.proc_path();
-#endif
-  });
-  const int code = MPI_File_open(comm_.native(), usable.c_str(), mode, MPI_INFO_NULL, &file_);
+void ParallelFile::open_named(const std::string& name, int mode) {
+  const int code = MPI_File_open(comm_.native(), name.c_str(), mode, MPI_INFO_NULL, &file_);
   together(comm_, [&] {
     check_done(code);
     check_done(MPI_File_set_errhandler(file_, MPI_ERRORS_RETURN));
@@ -94,43 +80,20 @@ void ParallelFile::open_named(const std::string& name, [[maybe_unused]] const io
 }
 
 void ParallelFile::open(const io::PlainFile& file) {
-  together(comm_, [&] { path_ = file.path(); });
+  std::string name;
+  together(comm_, [&] {
+    path_ = file.path();
+    name = name_for_mpi(path_, file.descriptor());
+  });
   RankTeam ranks(comm_);
   io::require_one_file(ranks, file);
-  open_named(path_, file.descriptor(), MPI_MODE_RDONLY);
+  open_named(name, MPI_MODE_RDONLY);
 }
 
-// A collective write that fails on one rank can leave the others waiting inside MPI. So what can be foreseen
-// fails here: a full disk, a limit on file sizes, and a folder that not all ranks see.
 void ParallelFile::create(const char* path, int64_t size) {
-  struct {
-    std::array<char, PATH_MAX> path, draft;
-    int64_t size;
-  } started{};
-  together(comm_, [&] {
-    if (comm_.rank() != 0) return;
-    require(path != nullptr, "path is NULL");
-    output_.emplace(path, io::OutputFile::Writers::several);
-    std::snprintf(started.path.data(), PATH_MAX, "%s", path);
-    std::snprintf(started.draft.data(), PATH_MAX, "%s", output_->draft().c_str());
-    started.size = size;
-  });
-  bcast(comm_, &started, 1, 0);
-  std::string draft;
-  together(comm_, [&] {
-    path_ = started.path.data();
-    draft = started.draft.data();
-    if (!output_) removal_.emplace(draft);
-    if (!draft_.open(draft, O_RDWR))
-      io::fail_with_errno(path_, "write from all ranks, which must see its folder");
-    if (rlimit limit{};
-        getrlimit(RLIMIT_FSIZE, &limit) == 0 && static_cast<rlim_t>(started.size) > limit.rlim_cur) {
-      errno = EFBIG;
-      io::fail_with_errno(path_, "write");
-    }
-    if (output_) output_->allocate(started.size);
-  });
-  open_named(draft, draft_, MPI_MODE_RDWR);
+  draft_.create(path, size);
+  together(comm_, [&] { path_ = draft_.path(); });
+  open_named(draft_.name(), MPI_MODE_RDWR);
 }
 
 void ParallelFile::write_at(int64_t offset, std::span<const char> bytes) const {
@@ -177,9 +140,7 @@ void ParallelFile::commit() {
     check_done(synced);
     check_done(closed);
   });
-  together(comm_, [&] {
-    if (output_) output_->commit();
-  });
+  draft_.commit();
 }
 
 }  // namespace mpimgr::core

@@ -2,12 +2,11 @@
 // a set-up call: collective, and failing on all ranks alike. All ranks must destroy an object together.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "comm/comm.hpp"
-#include "io/files/output.hpp"
 #include "io/files/source.hpp"
+#include "parallel_io/shared_draft.hpp"
 
 namespace mpimgr::core {
 
@@ -21,7 +20,7 @@ struct FileBox {
 
 class ParallelFile {
  public:
-  explicit ParallelFile(Comm& comm) : comm_(comm) {}
+  explicit ParallelFile(Comm& comm) : comm_(comm), draft_(comm) {}
   ParallelFile(const ParallelFile&) = delete;
   ~ParallelFile();
 
@@ -38,15 +37,13 @@ class ParallelFile {
   void commit();
 
  private:
-  void open_named(const std::string& name, const io::Descriptor& opened, int mode);
+  void open_named(const std::string& name, int mode);
   void transfer(const FileBox& box, FunctionRef<int(MPI_Offset, int, MPI_Status*)> call);
   void check_done(int code, const MPI_Status* status = nullptr, int bytes = 0) const;
 
   Comm& comm_;
   std::string path_;
-  std::optional<io::OutputFile> output_;        // On rank 0.
-  std::optional<io::RemovalOnSignal> removal_;  // Elsewhere: once one rank ends, a launcher kills the others.
-  io::Descriptor draft_;
+  SharedDraft draft_;
   MPI_File file_ = MPI_FILE_NULL;
 };
 

@@ -39,6 +39,7 @@ bench_programs = {
   'scale': files('scale.cpp'),
   'solve': files('solve.cpp'),
   'split': files('split.cpp'),
+  'state': files('state.cpp'),
 }
 foreach name, sources : bench_programs
   executable(name, sources, build_by_default: false,

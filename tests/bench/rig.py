@@ -18,6 +18,7 @@ PACKAGES = {
     "real": ["petsc=3.26*=real_*", "mpich", "libptscotch", "scipy=1.18", "mpi4py", "openjdk"],
     "complex": ["petsc=*=complex_*", "mpich"],
     "slepc": ["slepc=3.25=real_*", "mpich=5"],
+    "vtk": ["vtk-base", "h5py"],
     "mkl": ["mkl-devel", "mkl-include"],
     "boost": ["libboost-mpi=1.88", "libboost-headers=1.88", "mpich"],
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <mpimgr/cpp/query.hpp>
@@ -34,6 +35,7 @@ enum Kind {
   migration,
   domain,
   solver,
+  state,
   no_handle
 };
 
@@ -45,7 +47,8 @@ constexpr Kind kind_of() {
                          std::is_same_v<Bare, mpimgr_partition>, std::is_same_v<Bare, mpimgr_blocks>,
                          std::is_same_v<Bare, mpimgr_exchange>,  std::is_same_v<Bare, mpimgr_matrix>,
                          std::is_same_v<Bare, mpimgr_assembler>, std::is_same_v<Bare, mpimgr_migration>,
-                         std::is_same_v<Bare, mpimgr_domain>,    std::is_same_v<Bare, mpimgr_solver>};
+                         std::is_same_v<Bare, mpimgr_domain>,    std::is_same_v<Bare, mpimgr_solver>,
+                         std::is_same_v<Bare, mpimgr_state>};
   return Kind(std::find(is, is + no_handle, true) - is);
 }
 
@@ -117,8 +120,11 @@ class Scene {
                Word(query(mpimgr_domain_create, grid, 1, &cells, nullptr))};
     handles.push_back(
         Word(query(mpimgr_solver_create, reinterpret_cast<mpimgr_matrix*>(handles[matrix]), nullptr)));
+    handles.push_back(Word(query(mpimgr_state_create)));
+    check(mpimgr_state_set_integer(reinterpret_cast<mpimgr_state*>(handles[state]), "step", 1));
     check(mpimgr_comm_free(&self));
-    check(mpimgr_csr_write(one, path_.c_str()));
+    // Not through the library, which waits for the disk.
+    std::ofstream(path_) << "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 6\n";
   }
   Scene(const Scene&) = delete;
   ~Scene() {
@@ -135,7 +141,7 @@ class Scene {
   Words arguments(const Entry& entry) {
     Words words;
     for (const Parameter& parameter : entry.parameters)
-      words.push_back(parameter.pointer ? pointer(entry, parameter) : number(parameter.name));
+      words.push_back(parameter.pointer ? pointer(entry, parameter) : number(entry, parameter.name));
     return words;
   }
 
@@ -163,7 +169,8 @@ class Scene {
       erased<mpimgr_partition, mpimgr_partition_free>, erased<mpimgr_blocks, mpimgr_blocks_free>,
       erased<mpimgr_exchange, mpimgr_exchange_free>,   erased<mpimgr_matrix, mpimgr_matrix_free>,
       erased<mpimgr_assembler, mpimgr_assembler_free>, erased<mpimgr_migration, mpimgr_migration_free>,
-      erased<mpimgr_domain, mpimgr_domain_free>,       erased<mpimgr_solver, mpimgr_solver_free>};
+      erased<mpimgr_domain, mpimgr_domain_free>,       erased<mpimgr_solver, mpimgr_solver_free>,
+      erased<mpimgr_state, mpimgr_state_free>};
 
   Words& room() { return rooms_.emplace_back(64); }
 
@@ -177,8 +184,11 @@ class Scene {
                                MPIMGR_FLOAT64, nullptr));
     }
     if (name.ends_with("path")) return Word(path_.c_str());
+    if (name == "name" && entry.name.starts_with("mpimgr_state") && !entry.name.ends_with("number"))
+      return Word("step");
+    if (name == "spacing") return 0;
     if (name == "kind") return Word("stencil");
-    if (name == "name" && !entry.name.ends_with("_name"))
+    if (name == "name" && !entry.name.ends_with("_name") && !entry.name.ends_with("_number"))
       return Word(entry.name.ends_with("type_find")        ? "float64"
                   : entry.name.ends_with("op_find")        ? "sum"
                   : entry.name.starts_with("mpimgr_timer") ? "timer"
@@ -189,6 +199,7 @@ class Scene {
       made_.emplace_back(parameter.handle_address, words);
     if (name.ends_with("counts") || name == "lengths")
       words[0] = parameter.handle_address == no_handle ? 1 : 0;
+    if (name == "cell_types") words[0] = MPIMGR_CELL_VERTEX;
     if (name == "types") words[0] = MPIMGR_FLOAT64;
     if (name == "words") words[0] = Word("X");
     if (entry.name == "mpimgr_matrix_variance") words[0] = std::bit_cast<Word>(1.0);
@@ -197,7 +208,8 @@ class Scene {
     return Word(words);
   }
 
-  static Word number(const std::string& name) {
+  static Word number(const Entry& entry, const std::string& name) {
+    if (name.ends_with("stride") && !entry.name.starts_with("mpimgr_type")) return 0;
     const std::map<std::string, Word> special = {{"type", MPIMGR_FLOAT64},
                                                  {"value_type", MPIMGR_FLOAT64},
                                                  {"element", MPIMGR_FLOAT64},
@@ -256,7 +268,7 @@ class Hostile : public testing::Test {
   static Words bad_numbers(const Entry& entry, const Parameter& parameter) {
     if (entry.name.ends_with("from_native")) return {};
     if (parameter.wide) return {-1, INT64_MIN, INT64_MAX, Word{1} << 61};
-    if (std::set<std::string>{"parts", "fields", "count", "block_size"}.contains(parameter.name))
+    if (std::set<std::string>{"parts", "fields", "count", "points", "block_size"}.contains(parameter.name))
       return {-3, INT32_MIN};
     if (parameter.name.ends_with("tag") && largest_tag() == INT32_MAX) return {-3, INT32_MIN};
     return {-3, INT32_MIN, INT32_MAX};
@@ -276,9 +288,11 @@ TEST_F(Hostile, TheUnspoiledArgumentsAreGood) {
   for (const Entry& entry : entries()) {
     if (attempt(entry, [](Scene&, Words&) {}) != MPIMGR_OK) failing.insert(entry.name);
   }
-  EXPECT_EQ(failing,
-            (std::set<std::string>{"mpimgr_domain_end_halo", "mpimgr_domain_read", "mpimgr_exchange_end",
-                                   "mpimgr_matrix_set_coefficients", "mpimgr_refuse"}));
+  EXPECT_EQ(failing, (std::set<std::string>{
+                         "mpimgr_domain_end_halo", "mpimgr_domain_load", "mpimgr_domain_read",
+                         "mpimgr_exchange_copy_points", "mpimgr_exchange_end", "mpimgr_points_count",
+                         "mpimgr_points_load", "mpimgr_matrix_set_coefficients", "mpimgr_refuse",
+                         "mpimgr_solver_get_level", "mpimgr_type_with_field_names"}));
 }
 
 TEST_F(Hostile, BadHandlesAreRecognised) {
@@ -312,14 +326,30 @@ TEST_F(Hostile, NegativeAndHugeNumbersAreRefused) {
     }
   });
   // These have a meaning, and no memory depends on them.
-  EXPECT_EQ(
-      accepted,
-      (std::set<std::string>{
-          "assembler_create cols huge", "assembler_create rows huge", "comm_grid_shift distance < 0",
-          "comm_grid_shift distance huge", "comm_split color huge", "comm_split key < 0",
-          "comm_split key huge", "csr_create cols huge", "csr_from_triplets cols huge", "csr_wrap cols huge",
-          "matrix_assemble cols huge", "partition_uniform size huge", "set_binding binding huge",
-          "type_struct extent huge", "type_subarray column_major < 0", "type_subarray column_major huge"}));
+  EXPECT_EQ(accepted, (std::set<std::string>{"assembler_create cols huge",
+                                             "assembler_create rows huge",
+                                             "comm_grid_shift distance < 0",
+                                             "comm_grid_shift distance huge",
+                                             "comm_split color huge",
+                                             "comm_split key < 0",
+                                             "comm_split key huge",
+                                             "csr_create cols huge",
+                                             "csr_from_triplets cols huge",
+                                             "csr_wrap cols huge",
+                                             "exchange_from_points cutoff huge",
+                                             "matrix_assemble cols huge",
+                                             "mesh_save global_corners < 0",
+                                             "mesh_save global_corners huge",
+                                             "state_list_number index huge",
+                                             "state_set_integer value < 0",
+                                             "state_set_integer value huge",
+                                             "state_set_real value < 0",
+                                             "state_set_real value huge",
+                                             "partition_uniform size huge",
+                                             "set_binding binding huge",
+                                             "type_struct extent huge",
+                                             "type_subarray column_major < 0",
+                                             "type_subarray column_major huge"}));
 }
 
 TEST_F(Hostile, ATypeIsNeverTakenForAnOp) {

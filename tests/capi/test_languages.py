@@ -23,6 +23,7 @@ LEFT_OUT = {
         "Its calls add the same messages whatever the other ranks run": "set_binding comm_binding",
         "Fortran hands over integers, and never sees MPI's C handles": "require_mpi_abi",
         "Elements that interleave are given by their starts, so no array shows their span": "type_bytes",
+        "A program asks for its numbers by their names": "state_list_number",
         "Fortran has no array of arrays; scatterv_alloc does the job": "scatter_pieces_alloc",
     },
     "Python": {
@@ -30,6 +31,7 @@ LEFT_OUT = {
         "Python has its own: time.perf_counter, and an enum's name": "wall_time status_name",
         "Results are new arrays, so the form that allocates does the job":
             "sendrecv gather gatherv allgatherv scatter scatterv scatter_alloc scatterv_alloc alltoallv",
+        "The form with a stride does the job": "balance_points",
         "A plan that is used once does the job, for rows of any shape": "migrate",
         "A sum over the pieces of alltoallv does the job": "reduce_scatterv",
         "A loop over the requests does the job": "wait_any wait_all test_any test_all",

@@ -12,7 +12,7 @@ def test_the_default_configuration_turns_off_what_is_missing(tmp_path):
     source = snapshot(tmp_path / "mpimgr")
     output = run("meson", "setup", "build", f"-Dmpi={MPICC}", cwd=source, env=only_mpi(tmp_path)).stdout
     found = features(output)
-    assert [found[name] for name in ["simd", "archive", "eigen", "json", "cli", "tests"]] == ["NO"] * 6
+    assert [found[name] for name in ["simd", "archive", "hdf5", "eigen", "json", "cli", "tests"]] == ["NO"] * 7
     assert found["mpiexec"] == launcher()
     assert found["fortran"] == "YES" or not FORTRAN
 

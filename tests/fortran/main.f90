@@ -2,6 +2,7 @@
 program main
   use algebra_tests
   use checks
+  use checkpoint_tests
   use collective_tests
   use communicator_tests
   use finite_element_tests
@@ -33,6 +34,7 @@ program main
   call test_finite_elements()
   call test_files()
   call test_domains()
+  call test_checkpoints()
   call test_quantum()
   call world%free()
   call mpimgr_finalize()

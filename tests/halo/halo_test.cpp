@@ -26,6 +26,7 @@ std::string error_of(const std::function<void()>& call) {
 }  // namespace
 
 #include "cancel_tests.hpp"
+#include "checkpoint_tests.hpp"
 #include "domain_tests.hpp"
 #include "exact_sum_tests.hpp"
 #include "subarray_tests.hpp"

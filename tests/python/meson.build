@@ -14,5 +14,6 @@ if build_python
   script_tests += [
     {'name': 'python', 'script': files('test_cancel.py', 'test_declarations.py', 'test_package.py'), 'env': python_env},
     {'name': 'mpi4py', 'script': files('test_mpi4py.py'), 'env': python_env, 'suite': 'optin', 'timeout': 1800},
+    {'name': 'vtk', 'script': files('../io/test_vtk.py'), 'env': python_env, 'suite': 'optin'},
   ]
 endif

@@ -4,12 +4,14 @@ MPI starts with the first communicator and ends with the interpreter. Objects fr
 """
 from ._assembler import Assembler
 from ._c import Error, Op, Operation, Relation, Side, Status, Strategy
+from ._checkpoint import count_points, load_points, save_mesh, save_points
 from ._comm import Comm
 from ._convergence import Convergence, ConvergenceError, Method, Preconditioner
 from ._declarations import ANY_SOURCE, ANY_TAG, NO_RANK
 from ._domain import Domain
 from ._exchange import Exchange
 from ._files import convert_file, file_info, read_array, write_array, write_file
+from ._grid_matrices import StencilMatrix
 from ._library import __version__, library_info, timer
 from ._matrix import Matrix
 from ._messages import Envelope
@@ -25,12 +27,14 @@ from ._spectral import Eigenpairs
 __all__ = [
     "Assembler",
     "Error", "Op", "Operation", "Relation", "Side", "Status", "Strategy",
+    "count_points", "load_points", "save_mesh", "save_points",
     "Comm",
     "Convergence", "ConvergenceError", "Method", "Preconditioner",
     "ANY_SOURCE", "ANY_TAG", "NO_RANK",
     "Domain",
     "Exchange",
     "convert_file", "file_info", "read_array", "write_array", "write_file",
+    "StencilMatrix",
     "__version__", "library_info", "timer",
     "Matrix",
     "Envelope",

@@ -68,6 +68,16 @@ MINLOC = 111
 MAXLOC = 112
 REPLACE = 113
 
+# c/checkpoint.h
+CELL_VERTEX = 1
+CELL_LINE = 3
+CELL_TRIANGLE = 5
+CELL_QUADRILATERAL = 9
+CELL_TETRAHEDRON = 10
+CELL_HEXAHEDRON = 12
+CELL_WEDGE = 13
+CELL_PYRAMID = 14
+
 # c/comm.h
 NO_RANK = -2
 NO_COLOR = -1
@@ -163,6 +173,10 @@ VERSION_PATCH = 0
 
 class Allocator(Struct):
     """mpimgr_allocator"""
+
+
+class FieldOptions(Struct):
+    """mpimgr_field_options"""
 
 
 class DomainOptions(Struct):

@@ -3,14 +3,16 @@ from __future__ import annotations
 
 import itertools
 from contextlib import contextmanager
-from typing import Any, Iterator, Optional, Sequence, Union
+from typing import Any, Iterator, Mapping, Optional, Sequence, Union
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _declarations as c
-from ._arrays import Array, Order, writable
+from . import _grid_matrices
+from ._arrays import Array, Order, readable, writable
 from ._c import Error, Op
+from ._checkpoint import Numbers, State
 from ._comm import Comm
 from ._files import flat_type_of, fortran_array_type_of, has_reversed_cells
 from ._runtime import Handle, Path, call, encoded, integer
@@ -34,12 +36,14 @@ class Domain:
     are the fastest: the last in C order, and the first in F order. All ranks give the same dtype.
 
     `halo`, `periodic` and `ranks` are one value, or a value for each dimension. Zeros in `ranks` are chosen. In its
-    place, `slabs` may give a list of cell counts for each dimension.
+    place, `slabs` may give a list of cell counts for each dimension, or `like` a domain whose cuts this one shares,
+    such as that of the cells for a field on their faces.
     """
 
     def __init__(self, comm: Comm, shape: Sequence[int], halo: Union[int, Sequence[int]] = 1,
                  periodic: Union[bool, Sequence[bool]] = False, *, corners: bool = False, order: Order = "C",
-                 ranks: Union[int, Sequence[int]] = 0, slabs: Optional[Sequence[Sequence[int]]] = None) -> None:
+                 ranks: Union[int, Sequence[int]] = 0, slabs: Optional[Sequence[Sequence[int]]] = None,
+                 like: Optional[Domain] = None) -> None:
         with comm._together():
             if order not in ("C", "F"):
                 raise Error(f"order is {order!r}, but must be 'C' or 'F'")
@@ -47,19 +51,19 @@ class Domain:
             halos = _for_each_dimension(halo, "halo", cells.size)
             wraps = _for_each_dimension(np.asarray(periodic).tolist(), "periodic", cells.size)
             along = _for_each_dimension(ranks, "ranks", cells.size)
-            options = c.DomainOptions(corners=bool(corners), column_major=order == "F", halos=halos.ctypes.data,
-                                      periodic=wraps.ctypes.data)
+            options = c.DomainOptions(corners=bool(corners), column_major=order == "F", halos=halos,
+                                      periodic=wraps, like=None if like is None else like._handle)
             if slabs is not None:
                 if along.any():
                     raise Error("give ranks or slabs, not both")
                 along = _for_each_dimension([len(counts) for counts in slabs], "slabs", cells.size)
                 counts = np.array([integer(count, "slabs", 64) for count in itertools.chain(*slabs)], np.int64)
-                options.slabs = counts.ctypes.data
-            options.ranks = along.ctypes.data
+                options.slabs = counts
+            options.ranks = along
             start, count, padded, chosen = np.empty((4, cells.size), np.int64)
-        self._handle = Handle("domain", "domain_create", comm._handle, cells.size, cells.ctypes, options)
-        call("domain_box", self._handle, cells.size, start.ctypes, count.ctypes)
-        call("domain_shapes", self._handle, cells.size, None, padded.ctypes, chosen.ctypes)
+        self._handle = Handle("domain", "domain_create", comm._handle, cells.size, cells, options)
+        call("domain_box", self._handle, cells.size, start, count)
+        call("domain_shapes", self._handle, cells.size, None, padded, chosen)
         self.comm, self.order = comm, order
         self.shape: Shape = tuple(cells.tolist())
         self.start: Shape = tuple(start.tolist())
@@ -102,7 +106,7 @@ class Domain:
             cell, kind = self._cell_of(source)
             is_root = self.comm.rank == integer(root, "root")
             whole = np.empty(self._with_cell(self.shape, cell) if is_root else 0, source.dtype, self.order)
-        call("domain_gather", self._handle, source.ctypes, whole.ctypes, kind, root)
+        call("domain_gather", self._handle, source, whole, kind, root)
         return whole if is_root else None
 
     def scatter(self, whole: Optional[ArrayLike], field: Array, root: int = 0) -> Array:
@@ -115,7 +119,7 @@ class Domain:
                 if source.shape != needed:
                     raise Error(f"whole has the shape {source.shape}, but must have {needed}")
                 source = self._readable(source.astype(field.dtype, casting="same_kind", copy=False))
-        call("domain_scatter", self._handle, source.ctypes, field.ctypes, kind, root)
+        call("domain_scatter", self._handle, source, field, kind, root)
         return field
 
     def write(self, field: ArrayLike, path: Path) -> None:
@@ -123,26 +127,63 @@ class Domain:
         with self.comm._together():
             source, name = self._readable(field), encoded(path)
             kind = self._type_in_file(source)
-        call("domain_write", self._handle, source.ctypes, kind, name)
+        call("domain_write", self._handle, source, kind, name)
 
     def read(self, field: Array, path: Path) -> Array:
         """Fills the box of `field`, which it returns, from a .npy file of the grid's shape and the field's dtype."""
         with self.comm._together():
             name = encoded(path)
             kind = self._type_in_file(self._in_place(field), has_reversed_cells(path))
-        call("domain_read", self._handle, field.ctypes, kind, name)
+        call("domain_read", self._handle, field, kind, name)
         return field
+
+    def save(self, path: Path, fields: Mapping[str, Any], numbers: Optional[Mapping[str, float]] = None, *,
+             origin: ArrayLike = 0, spacing: ArrayLike = 1) -> None:
+        """Writes named fields and numbers as one VTKHDF file, whole or not at all.
+
+        A field on another grid, such as the faces, is given as `(field, its_domain)`. `origin` is the first cell's
+        lower corner and `spacing` the size of a cell, as one value or as one for each dimension.
+        """
+        with self.comm._together():
+            name, state = encoded(path), self._listed(State(numbers), fields)
+            corner, sizes = (readable(np.broadcast_to(given, len(self.shape)), float) for given in (origin, spacing))
+        call("domain_save", self._handle, name, state.handle, corner, sizes)
+
+    def load(self, path: Path, fields: Mapping[str, Any]) -> Numbers:
+        """Fills the boxes of the fields from such a file, and returns its numbers. A failure changes no field."""
+        with self.comm._together():
+            name, state = encoded(path), self._listed(State(loading=True), fields)
+        call("domain_load", self._handle, name, state.handle)
+        return state.loaded()
+
+    stencil_matrix = _grid_matrices.stencil_matrix
+    solve = _grid_matrices.solve
+
+    def _listed(self, state: State, fields: Mapping[str, Any]) -> State:
+        for name, given in sorted(fields.items()):
+            field, domain = given if isinstance(given, tuple) else (given, self)
+            if not isinstance(field, np.ndarray) or not isinstance(domain, Domain):
+                raise Error(f"the field {name!r} must be a NumPy array, or a pair of one and its Domain")
+            cell_axes = len(domain._cell_shape(field))
+            if domain.order == "F":
+                field = field.transpose(*reversed(range(cell_axes, field.ndim)), *range(cell_axes))
+            state.add(name, field, cell_axes, domain=domain._handle)
+        return state
 
     def _with_cell(self, shape: Shape, cell: Shape) -> Shape:
         return (*shape, *cell) if self.order == "C" else (*cell, *shape)
 
-    def _cell_of(self, field: Array) -> tuple[Shape, int]:
-        """The shape and the type of a field's cells."""
+    def _cell_shape(self, field: Array) -> Shape:
         extra = max(field.ndim - len(self.shape), 0)
         cell = field.shape[len(self.shape):] if self.order == "C" else field.shape[:extra]
         needed = self._with_cell(self.padded_shape, cell)
         if field.shape != needed:
             raise Error(f"the field has the shape {field.shape}, but must have {needed}")
+        return cell
+
+    def _cell_of(self, field: Array) -> tuple[Shape, int]:
+        """The shape and the type of a field's cells."""
+        cell = self._cell_shape(field)
         slowest_first = cell if self.order == "C" else cell[::-1]
         return cell, flat_type_of(np.dtype((field.dtype, slowest_first)))
 

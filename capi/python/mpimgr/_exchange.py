@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from ._arrays import Array, array_type_of, readable, writable
 from ._c import Error, Op
 from ._comm import Comm
+from ._points import agreed_points, point_rows
 from ._runtime import Handle, call, query
 from ._sparse import Partition
 
@@ -26,15 +27,47 @@ class Exchange:
     def __init__(self, comm: Comm, owners: Partition, ghosts: ArrayLike, dtype: DTypeLike = None) -> None:
         with comm._together():
             indices, partition = readable(ghosts, np.int64), owners._handle
+        self._make(comm, dtype, "exchange_create", partition, indices, indices.size, 0)
+
+    @staticmethod
+    def from_points(comm: Comm, points: ArrayLike, cutoff: float, period: Optional[ArrayLike] = None,
+                    dtype: DTypeLike = None) -> tuple[Exchange, Array]:
+        """A plan whose ghosts are the other ranks' points, and any periodic images, within `cutoff` of one of this
+        rank's; and the ghosts' positions. `period` is one length or one a dimension, where 0 does not repeat."""
+        places, arguments = agreed_points(comm, points)
+        with comm._together():
+            reach = float(cutoff)
+            lengths = readable(np.broadcast_to(0 if period is None else period, arguments[0]), float)
+        plan = Exchange.__new__(Exchange)
+        plan._make(comm, dtype, "exchange_from_points", *arguments, reach, lengths)
+        plan._point_shape = () if places.ndim == 1 and arguments[0] == 1 else (arguments[0],)
+        with comm._together():
+            ghosts = np.empty((plan.ghost_size, *plan._point_shape))
+        return plan, plan.copy_points(places, out=ghosts)
+
+    def _make(self, comm: Comm, dtype: DTypeLike, name: str, *arguments: Any) -> None:
+        with comm._together():
             self.dtype = None if dtype is None else np.dtype(dtype)
             description = np.frombuffer(str(self.dtype).encode(), np.uint8)
         if not comm.same_on_all_ranks(description):
             raise Error("the ranks give different dtypes")
-        self._handle = Handle("exchange", "exchange_create", comm._handle, partition, indices.ctypes, indices.size, 0)
+        self._handle = Handle("exchange", name, comm._handle, *arguments)
         self.comm = comm
+        self._point_shape: tuple[int, ...] = (1,)
         sizes = query("exchange_sizes", self._handle)
         self.owned_size: int = sizes[0]
         self.ghost_size: int = sizes[1]
+
+    def copy_points(self, points: ArrayLike, *, out: Optional[Array] = None) -> Array:
+        """For a plan from points: the ghosts' positions for their owners' present ones, shifted as their images are."""
+        with self.comm._locally():
+            places, needed = point_rows(points), (self.owned_size, *self._point_shape)
+            if places.shape != needed and len(places) + self.owned_size > 0:
+                raise Error(f"the points have the shape {places.shape}, but must have {needed}")
+            ghosts = writable(out, (self.ghost_size, *self._point_shape), np.dtype(float))
+        call("exchange_copy_points", self._handle, math.prod(self._point_shape), places.ctypes.data,
+             places.strides[0] if len(places) > 0 else 0, ghosts, 0)
+        return ghosts
 
     def copy(self, owned: ArrayLike, *, out: Optional[Array] = None) -> Array:
         """The owner's row for each ghost index."""
@@ -49,21 +82,21 @@ class Exchange:
     def exact_sum(self, ghosts: ArrayLike, owned: Array) -> Array:
         """Adds each ghost's row to its owner's with one rounding, so that no bit depends on the ranks or the order."""
         source, target, kind = self._arrays(ghosts, self.ghost_size, owned, self.owned_size)
-        with self._running("exchange_begin_exact_sum", source.ctypes, target.ctypes, kind):
+        with self._running("exchange_begin_exact_sum", source, target, kind):
             return owned
 
     @contextmanager
     def copying(self, owned: ArrayLike, *, out: Optional[Array] = None) -> Iterator[Array]:
         """`with plan.copying(owned) as ghosts:` runs the block while the copy travels. `ghosts` is filled after it."""
         source, ghosts, kind = self._arrays(owned, self.owned_size, out, self.ghost_size)
-        with self._running("exchange_begin_copy", source.ctypes, ghosts.ctypes, kind):
+        with self._running("exchange_begin_copy", source, ghosts, kind):
             yield ghosts
 
     @contextmanager
     def reducing(self, ghosts: ArrayLike, owned: Array, op: Op = Op.SUM) -> Iterator[None]:
         """The same for `reduce`. `owned` is changed after the block."""
         source, target, kind = self._arrays(ghosts, self.ghost_size, owned, self.owned_size)
-        with self._running("exchange_begin_reduce", source.ctypes, target.ctypes, kind, op):
+        with self._running("exchange_begin_reduce", source, target, kind, op):
             yield
 
     @contextmanager

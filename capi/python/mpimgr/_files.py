@@ -30,7 +30,7 @@ def file_info(path: Path) -> dict[str, Any]:
 def write_file(path: Path, content: bytes) -> None:
     """Local. Writes the bytes whole, or leaves an existing file as it was."""
     data = np.frombuffer(content, np.uint8)
-    call("file_write", encoded(path), data.ctypes, data.size)
+    call("file_write", encoded(path), data, data.size)
 
 
 def convert_file(comm: Comm, source: Path, target: Path, *, file_type: DTypeLike = None, object: int = 0) -> None:
@@ -54,7 +54,7 @@ def flat_type_of(dtype: np.dtype[Any]) -> int:
     parts = [dtype.fields[name] for name in dtype.names]
     types = np.array([flat_type_of(part[0]) for part in parts], np.int32)
     offsets = np.array([part[1] for part in parts], np.int64)
-    kind = int(query("type_struct", types.size, offsets.ctypes, None, types.ctypes, dtype.itemsize, None)[0])
+    kind = int(query("type_struct", types.size, offsets, None, types, dtype.itemsize, None)[0])
     if not _can_list(dtype.names):
         return kind
     return int(query("type_with_field_names", kind, encoded(",".join(dtype.names)))[0])
@@ -71,7 +71,7 @@ def fortran_array_type_of(dtype: np.dtype[Any], shape: tuple[int, ...]) -> int:
     for axis in reversed(range(len(shape))):
         kind = query("type_strided", kind, shape[axis], 1, math.prod(shape[:axis]), 1, None)[0]
     offsets, types = np.zeros(1, np.int64), np.array([kind], np.int32)
-    return int(query("type_struct", 1, offsets.ctypes, None, types.ctypes, math.prod(shape) * dtype.itemsize, None)[0])
+    return int(query("type_struct", 1, offsets, None, types, math.prod(shape) * dtype.itemsize, None)[0])
 
 
 def has_reversed_cells(path: Path) -> bool:
@@ -98,7 +98,7 @@ def write_array(comm: Comm, path: Path, local: ArrayLike) -> None:
             raise Error(f"a field's name may not hold a comma or start with a space, but they are {array.dtype.names}")
         name = encoded(path)
         kind = flat_type_of(np.dtype((array.dtype, array.shape[1:])))
-    call("array_write", comm._handle, name, array.ctypes, len(array), kind, None)
+    call("array_write", comm._handle, name, array, len(array), kind, None)
 
 
 def _element_in(path: Path) -> np.dtype[Any]:
@@ -122,5 +122,5 @@ def read_array(comm: Comm, path: Path, dtype: DTypeLike = None, count: Optional[
     even: int = query("array_count", comm._handle, name, kind)[0]
     with comm._together():
         result = np.zeros(even if count is None else integer(count, "count", 64), element)
-    call("array_read", comm._handle, name, result.ctypes, len(result), kind)
+    call("array_read", comm._handle, name, result, len(result), kind)
     return result

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, readable, type_of
-from ._c import Error, Op
+from ._c import Error
 from ._comm import Comm
+from ._points import agreed_points
 from ._runtime import Handle, call, query
 
 
@@ -18,18 +19,14 @@ def balance_points(comm: Comm, coordinates: ArrayLike, weights: Optional[ArrayLi
 
     `coordinates` has a row of 1 to 3 numbers for each point, or is one number a point.
     """
+    places, arguments = agreed_points(comm, coordinates)
     with comm._together():
-        places = readable(coordinates, np.float64)
-        if places.ndim not in (1, 2):
-            raise Error(f"the coordinates have the shape {places.shape}, but must have a row for each point")
         masses = None if weights is None else readable(weights, np.float64)
         if masses is not None and masses.shape != (len(places),):
             raise Error(f"the weights have the shape {masses.shape}, but there are {len(places)} points")
         destinations = np.empty(len(places), np.int32)
-    dimensions = math.prod(places.shape[1:])
-    most = int(comm.allreduce(dimensions, Op.MAX))  # A rank whose points are [] cannot tell.
-    call("balance_points", comm._handle, dimensions if len(places) > 0 else most, places.ctypes,
-         None if masses is None else masses.ctypes, len(places), destinations.ctypes)
+    call("balance_strided_points", comm._handle, *arguments, None if masses is None else masses,
+         destinations)
     return destinations
 
 
@@ -50,7 +47,7 @@ class Migration:
             ranks = given.astype(np.int32)
             if given.ndim != 1 or not np.array_equal(ranks, given):
                 raise Error("the destinations must be a list of ranks")
-        self._handle = Handle("migration", "migration_create", comm._handle, ranks.ctypes, ranks.size)
+        self._handle = Handle("migration", "migration_create", comm._handle, ranks, ranks.size)
         self.comm = comm
         sizes = query("migration_sizes", self._handle)
         self.item_count: int = sizes[0]
@@ -59,6 +56,28 @@ class Migration:
     def forward(self, items: ArrayLike) -> Array:
         """The rows that arrive here."""
         return self._move("migration_forward", items, self.item_count, self.arrived_count)
+
+    def in_place(self, items: Array) -> Array:
+        """Moves the first `item_count` rows within their array, at a cost that follows those that leave.
+
+        It returns the first `arrived_count` rows, which are those of a new array if this one is too short. Their
+        order is the same for every array, and is not that of `forward`.
+        """
+        with self.comm._together():
+            if not isinstance(items, np.ndarray) or items.dtype.hasobject or not items.flags.carray:
+                raise Error("the items must be a writable and contiguous NumPy array, without Python objects")
+            if items.ndim == 0 or len(items) < self.item_count:
+                raise Error(f"the array has the shape {items.shape}, but must have at least {self.item_count} rows")
+            room = items
+            if len(items) < self.arrived_count:
+                room = np.empty((self.arrived_count, *items.shape[1:]), items.dtype)
+                room[:self.item_count] = items[:self.item_count]
+            description = np.frombuffer(f"{items.dtype} {items.shape[1:]}".encode(), np.uint8)
+        if not self.comm.same_on_all_ranks(description):
+            raise Error("the ranks' rows differ in dtype or in shape")
+        if row_bytes := items.itemsize * math.prod(items.shape[1:]):
+            call("migration_in_place", self._handle, room, len(room), row_bytes, type_of(np.uint8))
+        return room[:self.arrived_count]
 
     def back(self, arrived: ArrayLike) -> Array:
         """Each item's row from the rank that it went to; zeros for an item that was dropped."""
@@ -80,5 +99,5 @@ class Migration:
             source = readable(source, offer.dtype)
             result = np.zeros((result_rows, *given.shape[1:]), given.dtype if are_records else offer.dtype)
         if offer.size > 0:
-            call(name, self._handle, source.ctypes, result.ctypes, offer.size, type_of(offer.dtype))
+            call(name, self._handle, source, result, offer.size, type_of(offer.dtype))
         return result

@@ -14,7 +14,12 @@ const Layout allocator{"Allocator", 24, {
   {8, {"allocate", callback, false, nullptr, trampoline<int32_t, int64_t, void*>()}},
   {16, {"context", context}},
 }};
-const Layout domain_options{"DomainOptions", 56, {
+const Layout field_options{"FieldOptions", 32, {
+  {8, {"stride", i64}},
+  {16, {"domain", handle}},
+  {24, {"on_cells", i32}},
+}};
+const Layout domain_options{"DomainOptions", 64, {
   {8, {"halo", i32}},
   {16, {"periodic", address}},
   {24, {"corners", i32}},
@@ -22,6 +27,7 @@ const Layout domain_options{"DomainOptions", 56, {
   {32, {"halos", address}},
   {40, {"ranks", address}},
   {48, {"slabs", address}},
+  {56, {"like", handle}},
 }};
 const Layout file_info{"FileInfo", 56, {
   {8, {"rows", i64}},
@@ -165,6 +171,7 @@ const Layout exponential_options{"ExponentialOptions", 32, {
 
 const Layout* const layouts[] = {
   &allocator,
+  &field_options,
   &domain_options,
   &file_info,
   &read_options,
@@ -231,6 +238,21 @@ Function functions[] = {
   // c/buffer.h
   {"buffer_data", invoke<void*, void*, void*>, false, {{"buffer", handle}, {"data", address, true}, {"count", i64, true}}},
   {"buffer_free", invoke<void*>, false, {{"buffer", place}}},
+  // c/checkpoint.h
+  {"state_create", invoke<void*>, false, {{"out", place}}},
+  {"state_add_field", invoke<void*, void*, void*, int64_t, int32_t, void*>, false, {{"state", handle}, {"name", text}, {"data", address}, {"count", i64}, {"type", i32}, {"options", record, false, &field_options}}},
+  {"state_set_integer", invoke<void*, void*, int64_t>, false, {{"state", handle}, {"name", text}, {"value", i64}}},
+  {"state_set_real", invoke<void*, void*, double>, false, {{"state", handle}, {"name", text}, {"value", f64}}},
+  {"state_get_integer", invoke<void*, void*, void*>, false, {{"state", handle}, {"name", text}, {"value", i64, true}}},
+  {"state_get_real", invoke<void*, void*, void*>, false, {{"state", handle}, {"name", text}, {"value", f64, true}}},
+  {"state_list_number", invoke<void*, int64_t, void*, void*>, false, {{"state", handle}, {"index", i64}, {"name", text, true}, {"type", i32, true}}},
+  {"state_free", invoke<void*>, false, {{"state", place}}},
+  {"domain_save", invoke<void*, void*, void*, void*, void*>, true, {{"domain", handle}, {"path", text}, {"state", handle}, {"origin", address}, {"spacing", address}}},
+  {"domain_load", invoke<void*, void*, void*>, true, {{"domain", handle}, {"path", text}, {"state", handle}}},
+  {"points_save", invoke<void*, void*, int32_t, void*, int64_t, int64_t, void*>, true, {{"comm", handle}, {"path", text}, {"dimensions", i32}, {"coordinates", address}, {"count", i64}, {"stride", i64}, {"state", handle}}},
+  {"points_count", invoke<void*, void*, void*, void*>, true, {{"comm", handle}, {"path", text}, {"count", i64, true}, {"dimensions", i32, true}}},
+  {"points_load", invoke<void*, void*, int32_t, void*, int64_t, int64_t, void*>, true, {{"comm", handle}, {"path", text}, {"dimensions", i32}, {"coordinates", address}, {"count", i64}, {"stride", i64}, {"state", handle}}},
+  {"mesh_save", invoke<void*, void*, int32_t, void*, int64_t, int64_t, void*, int64_t, void*, int64_t, int32_t, int32_t, void*>, true, {{"comm", handle}, {"path", text}, {"dimensions", i32}, {"coordinates", address}, {"count", i64}, {"stride", i64}, {"cell_types", address}, {"cells", i64}, {"corners", address}, {"corner_count", i64}, {"index_base", i32}, {"global_corners", i32}, {"state", handle}}},
   // c/collective.h
   {"barrier", invoke<void*>, true, {{"comm", handle}}},
   {"bcast", invoke<void*, void*, int64_t, int32_t, int32_t>, true, {{"comm", handle}, {"data", address}, {"count", i64}, {"type", i32}, {"root", i32}}},
@@ -310,6 +332,8 @@ Function functions[] = {
   {"exact_allreduce", invoke<void*, void*, void*, int64_t, int32_t>, true, {{"comm", handle}, {"send", address}, {"recv", address}, {"count", i64}, {"type", i32}}},
   // c/exchange.h
   {"exchange_create", invoke<void*, void*, void*, int64_t, int32_t, void*>, true, {{"comm", handle}, {"owners", handle}, {"ghosts", address}, {"count", i64}, {"index_base", i32}, {"out", place}}},
+  {"exchange_from_points", invoke<void*, int32_t, void*, int64_t, int64_t, double, void*, void*>, true, {{"comm", handle}, {"dimensions", i32}, {"coordinates", address}, {"count", i64}, {"stride", i64}, {"cutoff", f64}, {"periods", address}, {"out", place}}},
+  {"exchange_copy_points", invoke<void*, int32_t, void*, int64_t, void*, int64_t>, true, {{"exchange", handle}, {"dimensions", i32}, {"coordinates", address}, {"stride", i64}, {"ghosts", address}, {"ghost_stride", i64}}},
   {"exchange_comm", invoke<void*, void*>, false, {{"exchange", handle}, {"out", place}}},
   {"exchange_sizes", invoke<void*, void*, void*>, false, {{"exchange", handle}, {"owned", i64, true}, {"ghosts", i64, true}}},
   {"exchange_begin_copy", invoke<void*, void*, void*, int32_t>, true, {{"exchange", handle}, {"owned", address}, {"ghosts", address}, {"type", i32}}},
@@ -381,11 +405,13 @@ Function functions[] = {
   {"iprobe", invoke<void*, int32_t, int32_t, int32_t, void*, void*>, false, {{"comm", handle}, {"type", i32}, {"source", i32}, {"tag", i32}, {"found", i32, true}, {"envelope", record, false, &envelope}}},
   // c/migration.h
   {"balance_points", invoke<void*, int32_t, void*, void*, int64_t, void*>, true, {{"comm", handle}, {"dimensions", i32}, {"coordinates", address}, {"weights", address}, {"count", i64}, {"destinations", address}}},
+  {"balance_strided_points", invoke<void*, int32_t, void*, int64_t, int64_t, void*, void*>, true, {{"comm", handle}, {"dimensions", i32}, {"coordinates", address}, {"count", i64}, {"stride", i64}, {"weights", address}, {"destinations", address}}},
   {"migrate", invoke<void*, void*, int64_t, int32_t, void*, void*, void*>, true, {{"comm", handle}, {"items", address}, {"count", i64}, {"type", i32}, {"destinations", address}, {"allocator", record, false, &allocator}, {"out", place}}},
   {"migration_create", invoke<void*, void*, int64_t, void*>, true, {{"comm", handle}, {"destinations", address}, {"count", i64}, {"out", place}}},
   {"migration_comm", invoke<void*, void*>, false, {{"migration", handle}, {"out", place}}},
   {"migration_sizes", invoke<void*, void*, void*>, false, {{"migration", handle}, {"items", i64, true}, {"arrived", i64, true}}},
   {"migration_forward", invoke<void*, void*, void*, int64_t, int32_t>, true, {{"migration", handle}, {"items", address}, {"arrived", address}, {"width", i64}, {"type", i32}}},
+  {"migration_in_place", invoke<void*, void*, int64_t, int64_t, int32_t>, true, {{"migration", handle}, {"items", address}, {"room", i64}, {"width", i64}, {"type", i32}}},
   {"migration_back", invoke<void*, void*, void*, int64_t, int32_t>, true, {{"migration", handle}, {"arrived", address}, {"items", address}, {"width", i64}, {"type", i32}}},
   {"migration_free", invoke<void*>, false, {{"migration", place}}},
   // c/nodes.h
@@ -453,6 +479,9 @@ Function functions[] = {
   {"matrix_eigenpairs", invoke<void*, int64_t, void*, void*, void*, void*>, true, {{"matrix", handle}, {"count", i64}, {"options", record, false, &eigen_options}, {"values", address}, {"vectors", address}, {"convergence", record, false, &convergence}}},
   {"matrix_exponential", invoke<void*, void*, void*, void*, void*, void*>, true, {{"matrix", handle}, {"t", address}, {"x", address}, {"y", address}, {"options", record, false, &exponential_options}, {"convergence", record, false, &convergence}}},
   {"matrix_variance", invoke<void*, void*, void*>, true, {{"matrix", handle}, {"x", address}, {"variance", f64, true}}},
+  // c/stencil.h
+  {"domain_stencil_matrix", invoke<void*, void*, int32_t, void*, int64_t, int32_t, void*, void*>, true, {{"domain", handle}, {"offsets", address}, {"points", i32}, {"coefficients", address}, {"count", i64}, {"value_type", i32}, {"options", record, false, &matrix_options}, {"out", place}}},
+  {"domain_solve", invoke<void*, void*, void*, void*, void*>, true, {{"domain", handle}, {"solver", handle}, {"b", address}, {"x", address}, {"convergence", record, false, &convergence}}},
   // c/type.h
   {"type_struct", invoke<int32_t, void*, void*, void*, int64_t, void*, void*>, false, {{"fields", i32}, {"offsets", address}, {"lengths", address}, {"types", address}, {"extent", i64}, {"name", text}, {"out", i32, true}}},
   {"type_with_field_names", invoke<int32_t, void*, void*>, false, {{"type", i32}, {"field_names", text}, {"out", i32, true}}},
@@ -468,7 +497,7 @@ Function functions[] = {
   {"type_name", invoke<int32_t, void*>, false, {{"type", i32}, {"name", text, true}}},
   {"type_free", invoke<void*>, false, {{"type", i32, true}}},
 };
-static_assert(12 <= most_parameters);
+static_assert(13 <= most_parameters);
 
 }  // namespace
 }  // namespace binding

@@ -27,6 +27,9 @@ typedef struct mpimgr_domain_options {
                            and then for the least surface. Boxes go to ranks with the last index fastest. */
   const int64_t* slabs; /* Where to cut: ranks[0] counts of cells that add up to shape[0], then ranks[1] for
                            shape[1], and so on. No entry of `ranks` may then be zero. Default: evenly. */
+  const mpimgr_domain*
+      like; /* In place of those two, a domain whose cuts this one shares, such as that of the
+               cells for a field on their faces. The last boxes take up any difference of shape. */
 } mpimgr_domain_options;
 
 /* Collective set-up. `shape` holds the cells along each of 1 to MPIMGR_MAX_DIMENSIONS dimensions. Neither the

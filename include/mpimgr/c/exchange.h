@@ -19,6 +19,25 @@ MPIMGR_API mpimgr_status mpimgr_exchange_create(mpimgr_comm* comm, const mpimgr_
                                                 const int64_t* ghosts, int64_t count, int32_t index_base,
                                                 mpimgr_exchange** out);
 
+/* Collective set-up. A plan whose owned elements are this rank's `count` points. Its ghosts are the points of
+ * other ranks, and the periodic images of any rank's, that lie within `cutoff` of one of them. A point's 1 to
+ * 3 coordinates lie together, and `stride` bytes before the next one's; 0 means side by side. `periods` has a
+ * length for each dimension, or 0 for one that does not repeat, and may be NULL. Points may lie outside the
+ * first period. mpimgr_exchange_copy_points gives the ghosts' positions. The caller frees the plan.
+ * @array coordinates[], periods[dimensions] */
+MPIMGR_API mpimgr_status mpimgr_exchange_from_points(mpimgr_comm* comm, int32_t dimensions,
+                                                     const double* coordinates, int64_t count, int64_t stride,
+                                                     double cutoff, const double* periods,
+                                                     mpimgr_exchange** out);
+
+/* Collective, but waits for this rank's neighbours only. For a plan from points: copies their present
+ * coordinates to the ghosts, and shifts each by the periods of its image. Each array has a stride as above.
+ * It allocates only when `stride` is not that of the call before.
+ * @array coordinates[], ghosts[] */
+MPIMGR_API mpimgr_status mpimgr_exchange_copy_points(mpimgr_exchange* exchange, int32_t dimensions,
+                                                     const double* coordinates, int64_t stride,
+                                                     double* ghosts, int64_t ghost_stride);
+
 /* Local. Another handle to the communicator that the plan was made on. The caller frees it. */
 MPIMGR_API mpimgr_status mpimgr_exchange_comm(const mpimgr_exchange* exchange, mpimgr_comm** out);
 

@@ -15,6 +15,14 @@ MPIMGR_API mpimgr_status mpimgr_balance_points(mpimgr_comm* comm, int32_t dimens
                                                const double* coordinates, const double* weights,
                                                int64_t count, int32_t* destinations);
 
+/* Collective set-up. The same for points inside structs: each lies `stride` bytes after the one before, and 0
+ * means side by side.
+ * @array coordinates[], weights[count], destinations[count] */
+MPIMGR_API mpimgr_status mpimgr_balance_strided_points(mpimgr_comm* comm, int32_t dimensions,
+                                                       const double* coordinates, int64_t count,
+                                                       int64_t stride, const double* weights,
+                                                       int32_t* destinations);
+
 /* Collective set-up. Sends item k to destinations[k], or drops it if that is MPIMGR_NO_RANK, with nothing of
  * the size of the communicator. What arrives lies in the order of the ranks it came from, then in theirs.
  * `allocator` and `out` are as in allocating.h.
@@ -45,8 +53,16 @@ MPIMGR_API mpimgr_status mpimgr_migration_sizes(const mpimgr_migration* migratio
 MPIMGR_API mpimgr_status mpimgr_migration_forward(mpimgr_migration* migration, const void* items,
                                                   void* arrived, int64_t width, mpimgr_type type);
 
-/* Collective set-up. The reverse: each element of `arrived` goes to the place that its item came from. The
- * place of an item that was dropped is left alone.
+/* Collective set-up. Moves the items within one array, at a cost that follows those that leave. Arrivals take
+ * the places that are vacated, and then lengthen the array; places that are left over get the last items. The
+ * order is the same for every array, and is not the one that mpimgr_migration_back takes. `room` is the
+ * number of items that the array can hold, and is at least both of the plan's sizes.
+ * @array items[room * width] of type */
+MPIMGR_API mpimgr_status mpimgr_migration_in_place(mpimgr_migration* migration, void* items, int64_t room,
+                                                   int64_t width, mpimgr_type type);
+
+/* Collective set-up. The reverse of mpimgr_migration_forward: each element of `arrived` goes to the place
+ * that its item came from. The place of an item that was dropped is left alone.
  * @array items[sizes.items * width], arrived[sizes.arrived * width] of type */
 MPIMGR_API mpimgr_status mpimgr_migration_back(mpimgr_migration* migration, const void* arrived, void* items,
                                                int64_t width, mpimgr_type type);

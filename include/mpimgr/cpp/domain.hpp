@@ -1,14 +1,22 @@
 // A structured grid, cut into one box a rank; c/domain.h has the contracts. Indices count from 0.
 #pragma once
 
-#include <mpimgr/c/domain.h>
+#include <mpimgr/c/stencil.h>
 
+#include <mpimgr/cpp/checkpoint.hpp>
 #include <mpimgr/cpp/comm.hpp>
+#include <mpimgr/cpp/convergence.hpp>
 #include <mpimgr/cpp/lengths.hpp>
 #include <mpimgr/cpp/overlap.hpp>
 #include <numeric>
 
 namespace mpimgr {
+
+class Domain;
+template <class Value>
+class Matrix;
+template <class Value>
+class Solver;
 
 // How a grid is cut and padded, as in `{.halo = 2, .periodic = {true, false}, .corners = true}`. They are the
 // same on all ranks. A list other than `slabs` is empty, or has one entry a dimension.
@@ -20,6 +28,7 @@ struct DomainOptions {
   std::vector<int32_t> halos = {};  // A width for each dimension, in place of `halo`.
   std::vector<int32_t> ranks = {};  // The ranks along each dimension. Zeros are chosen.
   std::vector<int64_t> slabs = {};  // The cells of the ranks[0] slabs, then of the ranks[1], and so on.
+  const Domain* like = nullptr;     // In place of those two, a domain whose cuts this one shares.
 };
 
 // Several fields of one type, which travel together: `domain.halo(mpimgr::Fields(u, v, w))`.
@@ -136,6 +145,59 @@ class Domain {
     check(mpimgr_domain_read(handle(), std::data(field), agreed_type("Domain::read", field), path.c_str()));
   }
 
+  // Collective set-up. Writes padded fields and numbers as one VTKHDF file, whole or not at all, as in
+  // `save(path, {{"p", p}, {"v", v}}, {{"step", 7}})`. `origin` is the first cell's lower corner.
+  void save(const std::string& path, const SavedFields& fields, const Numbers& numbers = {},
+            const std::vector<double>& origin = {}, const std::vector<double>& spacing = {}) const {
+    comm_.together("Domain::save", [&] {
+      if (!origin.empty()) detail::check_lengths("Domain::save", {{"origin", origin.size(), dimensions()}});
+      if (!spacing.empty())
+        detail::check_lengths("Domain::save", {{"spacing", spacing.size(), dimensions()}});
+    });
+    check(mpimgr_domain_save(
+        handle(), path.c_str(), detail::state_of(comm_, "Domain::save", fields, numbers).get(),
+        origin.empty() ? nullptr : origin.data(), spacing.empty() ? nullptr : spacing.data()));
+  }
+  // Collective set-up. Fills the boxes of the fields from such a file, and returns its numbers. A missing
+  // name or another shape is a FormatError, and leaves all fields as they were.
+  Numbers load(const std::string& path, const LoadedFields& fields) const {
+    const detail::OwnedState state = detail::state_of(comm_, "Domain::load", fields);
+    check(mpimgr_domain_load(handle(), path.c_str(), state.get()));
+    return detail::numbers_of(comm_, "Domain::load", state.get());
+  }
+
+  // Collective set-up. The matrix of a stencil, whose vectors are the boxes without padding. There is a
+  // coefficient for each offset, or that many for each cell of the box; Matrix::refill takes the same.
+  template <FlatRange Coefficients, class Value = detail::Element<Coefficients>>
+  Matrix<Value> stencil_matrix(const std::vector<std::vector<int32_t>>& offsets,
+                               const Coefficients& coefficients, bool reproducible = false) const {
+    const std::vector<int32_t> steps = comm_.together("Domain::stencil_matrix", [&] {
+      std::vector<int32_t> joined;
+      for (const std::vector<int32_t>& offset : offsets) {
+        detail::check_lengths("Domain::stencil_matrix", {{"an offset", offset.size(), dimensions()}});
+        joined.insert(joined.end(), offset.begin(), offset.end());
+      }
+      return joined;
+    });
+    mpimgr_matrix_options options{};
+    options.size = sizeof options;
+    options.reproducible = reproducible ? 1 : 0;
+    return Matrix<Value>(detail::query(mpimgr_domain_stencil_matrix, handle(), steps.data(),
+                                       static_cast<int32_t>(offsets.size()), std::data(coefficients),
+                                       std::ssize(coefficients), type_of<Value>(), &options));
+  }
+  // Collective set-up. Solver::solve for padded fields. The box of x holds the first guess.
+  template <class Value>
+  Convergence solve(Solver<Value>& solver, std::type_identity_t<std::span<const Value>> b,
+                    std::type_identity_t<std::span<Value>> x) const {
+    detail::agree_on_lengths(comm_.handle(), "Domain::solve",
+                             {{"b", b.size(), padded_size()}, {"x", x.size(), padded_size()}});
+    check(detail::reporting(solver.convergence_, [&](auto* report) {
+      return mpimgr_domain_solve(handle(), solver.handle(), b.data(), x.data(), report);
+    }));
+    return solver.convergence();
+  }
+
  private:
   static int64_t cells_in(const Shape& shape) {
     return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
@@ -166,6 +228,7 @@ class Domain {
     fields.halos = or_null(halos);
     fields.ranks = or_null(options.ranks);
     fields.slabs = or_null(options.slabs);
+    fields.like = options.like != nullptr ? options.like->handle() : nullptr;
     return detail::query(mpimgr_domain_create, comm.handle(), static_cast<int32_t>(shape.size()),
                          shape.data(), &fields);
   }

@@ -7,6 +7,7 @@
 #include <mpimgr/cpp/lengths.hpp>
 #include <mpimgr/cpp/overlap.hpp>
 #include <mpimgr/cpp/partition.hpp>
+#include <mpimgr/cpp/points.hpp>
 
 namespace mpimgr {
 
@@ -29,6 +30,28 @@ class Exchange {
   Exchange(const Comm& comm, const Partition& owners, const Indices& ghosts)
       : Exchange(comm, owners, detail::widened(comm.handle(), "Exchange", ghosts).view()) {}
 
+  // Collective set-up. A plan whose ghosts are the other ranks' points, and any periodic images, that lie
+  // within `cutoff` of one of this rank's; and a vector of the ghosts' positions. The points are a range of
+  // `std::array<double, 3>` or the like, or Members of structs. A period of 0 is a dimension that does not
+  // repeat.
+  template <class Range>
+  static auto from_points(const Comm& comm, const Range& points, double cutoff,
+                          const std::vector<double>& periods = {}) {
+    const char* call = "Exchange::from_points";
+    const Members members(points);
+    const Points<> own(members);
+    comm.together(call, [&] {
+      if (!periods.empty()) detail::check_lengths(call, {{"periods", periods.size(), own.dimensions}});
+    });
+    Exchange plan(
+        comm, detail::query(mpimgr_exchange_from_points, comm.handle(), own.dimensions, own.first, own.count,
+                            own.stride, cutoff, periods.empty() ? nullptr : periods.data()));
+    using Ghosts = std::vector<std::array<double, sizeof *members.first / sizeof(double)>>;
+    Ghosts ghosts = comm.together(call, [&] { return Ghosts(plan.ghost_size()); });
+    plan.copy_points(own, ghosts);
+    return std::pair(std::move(plan), std::move(ghosts));
+  }
+
   // Local. The lengths of this rank's two arrays, and the C handle.
   int64_t owned_size() const { return owned_; }
   int64_t ghost_size() const { return ghosts_; }
@@ -42,7 +65,18 @@ class Exchange {
     begin_copy(owned, ghosts);
     end_after(meanwhile);
   }
-  // Collective. The reverse: combines the ghosts into their owners' values by `op`.
+  // Collective. For a plan from points: gives the ghosts their owners' present positions, shifted as their
+  // images are.
+  void copy_points(Points<> owned, Points<double> ghosts) {
+    detail::require_lengths(comm_.handle(), "Exchange::copy_points",
+                            {{"owned", size_t(owned.count), owned_},
+                             {"ghosts", size_t(ghosts.count), ghosts_},
+                             {"a ghost", size_t(ghosts.dimensions), owned.dimensions}},
+                            false);
+    check(mpimgr_exchange_copy_points(handle(), owned.dimensions, owned.first, owned.stride, ghosts.first,
+                                      ghosts.stride));
+  }
+  // Collective. The reverse of copy(): combines the ghosts into their owners' values by `op`.
   template <FlatRange Ghosts, FlatRange Owned, class O = OpId, std::invocable Work = detail::NoWork>
     requires Fillable<Owned>
   void reduce(const Ghosts& ghosts, Owned&& owned, const O& op = sum, Work&& meanwhile = {}) {
@@ -81,6 +115,12 @@ class Exchange {
   void cancel() { check(mpimgr_exchange_cancel(handle())); }
 
  private:
+  Exchange(const Comm& comm, mpimgr_exchange* made)
+      : handle_(made),
+        comm_(comm.together("Exchange", [made] { return Comm(detail::query(mpimgr_exchange_comm, made)); })) {
+    check(mpimgr_exchange_sizes(made, &owned_, &ghosts_));
+  }
+
   static mpimgr_status cancel_and_free(mpimgr_exchange** plan) {
     mpimgr_exchange_cancel(*plan);
     return mpimgr_exchange_free(plan);

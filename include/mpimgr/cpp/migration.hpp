@@ -5,6 +5,7 @@
 
 #include <mpimgr/cpp/comm.hpp>
 #include <mpimgr/cpp/lengths.hpp>
+#include <mpimgr/cpp/points.hpp>
 
 namespace mpimgr {
 
@@ -27,15 +28,19 @@ inline std::vector<std::int32_t> balance_points(const Comm& comm, int dimensions
   return destinations;
 }
 
-// Collective set-up. The same, from a vector of `std::array<double, 3>` or the like.
-template <FlatRange Points>
-  requires std::same_as<detail::Element<detail::Element<Points>>, double> &&
-           std::ranges::range<detail::Element<Points>>
-std::vector<std::int32_t> balance_points(const Comm& comm, const Points& points,
-                                         std::span<const double> weights = {}) {
-  constexpr std::size_t dimensions = sizeof(detail::Element<Points>) / sizeof(double);
-  const auto* first = reinterpret_cast<const double*>(std::ranges::data(points));
-  return balance_points(comm, dimensions, std::span(first, std::ranges::size(points) * dimensions), weights);
+// Collective set-up. The same, from a vector of `std::array<double, 3>` or the like, or from Members of
+// structs.
+inline std::vector<std::int32_t> balance_points(const Comm& comm, Points<> points,
+                                                std::span<const double> weights = {}) {
+  std::vector<std::int32_t> destinations = comm.together("balance_points", [&] {
+    if (!weights.empty())
+      detail::check_lengths("balance_points", {{"weights", weights.size(), points.count}});
+    return std::vector<std::int32_t>(points.count);
+  });
+  check(mpimgr_balance_strided_points(comm.handle(), points.dimensions, points.first, points.count,
+                                      points.stride, weights.empty() ? nullptr : weights.data(),
+                                      destinations.data()));
+  return destinations;
 }
 
 // Collective set-up. Sends items[k] to destinations[k], or drops it if that is no_rank. Returns a vector of
@@ -77,23 +82,43 @@ class Migration {
   [[nodiscard]] auto forward(const Items& items, std::int64_t width = 1) const {
     return moved(mpimgr_migration_forward, "Migration::forward", items, items_, arrived_, width);
   }
-  // Collective set-up. The reverse: takes a value for each item that arrived, and returns a vector with one
-  // for each item that this rank had. An item that was dropped gets zero.
+  // Collective set-up. Moves the items within their vector, at a cost that follows those that leave. The
+  // order is the same for every vector, and is not that of forward().
+  template <Flat T>
+  void in_place(std::vector<T>& items, std::int64_t width = 1) const {
+    const char* call = "Migration::in_place";
+    const std::int64_t room = std::max(items_, arrived_);
+    const mpimgr_type type = comm_.together(call, [&] {
+      check_array(call, items.size(), items_, width);
+      // With some to spare, so that a vector which grows a little at each step is seldom copied.
+      if (std::cmp_less(items.capacity(), room * width)) items.reserve(room * width + room * width / 8);
+      return type_of<T>();
+    });
+    items.resize(room * width);
+    const mpimgr_status status = mpimgr_migration_in_place(handle(), items.data(), room, width, type);
+    items.resize((status == MPIMGR_OK ? arrived_ : items_) * width);
+    check(status);
+  }
+  // Collective set-up. The reverse of forward(): takes a value for each item that arrived, and returns a
+  // vector with one for each item that this rank had. An item that was dropped gets zero.
   template <FlatRange Arrived>
   [[nodiscard]] auto back(const Arrived& arrived, std::int64_t width = 1) const {
     return moved(mpimgr_migration_back, "Migration::back", arrived, arrived_, items_, width);
   }
 
  private:
+  static void check_array(const char* call, std::size_t size, std::int64_t count, std::int64_t width) {
+    if (width < 1 || width > INT32_MAX)
+      throw ArgumentError(std::string(call) + ": width is " + std::to_string(width) +
+                          ", but must be from 1 to 2^31 - 1");
+    detail::check_lengths(call, {{"the array", size, count * width}});
+  }
   template <class Move, class From, class E = detail::Element<From>>
   std::vector<E> moved(Move move, const char* call, const From& from, std::int64_t from_count,
                        std::int64_t to_count, std::int64_t width) const {
     mpimgr_type type = 0;
     std::vector<E> to = comm_.together(call, [&] {
-      if (width < 1 || width > INT32_MAX)
-        throw ArgumentError(std::string(call) + ": width is " + std::to_string(width) +
-                            ", but must be from 1 to 2^31 - 1");
-      detail::check_lengths(call, {{"the array", std::ranges::size(from), from_count * width}});
+      check_array(call, std::ranges::size(from), from_count, width);
       type = type_of<E>();
       return std::vector<E>(to_count * width);
     });

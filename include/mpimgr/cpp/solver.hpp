@@ -123,6 +123,8 @@ class Solver {
   mpimgr_solver* handle() const { return handle_.get(); }
 
  private:
+  friend class Domain;
+
   struct Callbacks {
     static int32_t call_monitor(int64_t iteration, double residual, void* self) {
       return static_cast<Callbacks*>(self)->monitor(iteration, residual) ? 1 : 0;

@@ -172,6 +172,17 @@ static inline mpimgr_status mpimgr_detail_sparse_exchange(mpimgr_comm* comm, int
 }
 #define mpimgr_sparse_exchange mpimgr_detail_sparse_exchange
 
+static inline mpimgr_status mpimgr_detail_state_add_field(mpimgr_state* state, const char* name, void* data, int64_t count, mpimgr_type type, const mpimgr_field_options* options) {
+  mpimgr_field_options sized_options;
+  if (options && options->size == 0) {
+    sized_options = *options;
+    sized_options.size = sizeof *options;
+    options = &sized_options;
+  }
+  return mpimgr_state_add_field(state, name, data, count, type, options);
+}
+#define mpimgr_state_add_field mpimgr_detail_state_add_field
+
 static inline mpimgr_status mpimgr_detail_domain_create(mpimgr_comm* comm, int32_t dimensions, const int64_t* shape, const mpimgr_domain_options* options, mpimgr_domain** out) {
   mpimgr_domain_options sized_options;
   if (options && options->size == 0) {
@@ -507,5 +518,22 @@ static inline mpimgr_status mpimgr_detail_matrix_exponential(mpimgr_matrix* matr
   return mpimgr_matrix_exponential(matrix, t, x, y, options, convergence);
 }
 #define mpimgr_matrix_exponential mpimgr_detail_matrix_exponential
+
+static inline mpimgr_status mpimgr_detail_domain_stencil_matrix(mpimgr_domain* domain, const int32_t* offsets, int32_t points, const void* coefficients, int64_t count, mpimgr_type value_type, const mpimgr_matrix_options* options, mpimgr_matrix** out) {
+  mpimgr_matrix_options sized_options;
+  if (options && options->size == 0) {
+    sized_options = *options;
+    sized_options.size = sizeof *options;
+    options = &sized_options;
+  }
+  return mpimgr_domain_stencil_matrix(domain, offsets, points, coefficients, count, value_type, options, out);
+}
+#define mpimgr_domain_stencil_matrix mpimgr_detail_domain_stencil_matrix
+
+static inline mpimgr_status mpimgr_detail_domain_solve(mpimgr_domain* domain, mpimgr_solver* solver, const void* b, void* x, mpimgr_convergence* convergence) {
+  if (convergence && convergence->size == 0) convergence->size = sizeof *convergence;
+  return mpimgr_domain_solve(domain, solver, b, x, convergence);
+}
+#define mpimgr_domain_solve mpimgr_detail_domain_solve
 
 #endif

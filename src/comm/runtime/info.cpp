@@ -37,9 +37,9 @@ Texts make_texts() {
   split_library_version(line.data(), texts);
   texts.standard = text(major, ".", minor);
   texts.features = text(MPIMGR_HAVE_ARCHIVE ? "archive " : "", MPIMGR_HAVE_EIGEN ? "eigen " : "",
-                        MPIMGR_HAVE_JSON ? "json " : "", MPIMGR_HAVE_METIS ? "metis " : "",
-                        MPIMGR_HAVE_OPENMP ? "openmp " : "", MPIMGR_HAVE_SCOTCH ? "scotch " : "",
-                        MPIMGR_HAVE_SIMD ? "simd " : "");
+                        MPIMGR_HAVE_HDF5 ? "hdf5 " : "", MPIMGR_HAVE_JSON ? "json " : "",
+                        MPIMGR_HAVE_METIS ? "metis " : "", MPIMGR_HAVE_OPENMP ? "openmp " : "",
+                        MPIMGR_HAVE_SCOTCH ? "scotch " : "", MPIMGR_HAVE_SIMD ? "simd " : "");
   if (!texts.features.empty()) texts.features.pop_back();
   return texts;
 }
