@@ -94,6 +94,7 @@ endif
 
 subdir('src/matrix/scotch')
 subdir('src/checkpoint/hdf5')
+subdir('src/precondition/direct/mumps')
 subdir('include')
 subdir('src')
 subdir('capi')
@@ -113,7 +114,7 @@ endif
 
 summary({'MPI': mpi_name, 'mpiexec': mpiexec})
 summary({'simd': hwy_dep.found(), 'openmp': openmp_dep.found(), 'metis': metis_dep.found(),
-         'scotch': scotch_dep.found(), 'hdf5': hdf5_dep.found(),
+         'scotch': scotch_dep.found(), 'hdf5': hdf5_dep.found(), 'mumps': mumps_dep.found(),
          'archive': archive_dep.found(), 'json': json_dep.found(), 'cli': build_cli, 'tests': build_tests,
          'eigen': eigen_dep.found(), 'fortran': build_fortran,
          'python': build_python ? python_package : false},

@@ -36,7 +36,7 @@ endforeach
 core_needs = declare_dependency(
   include_directories: [public_include, include_directories('.')], compile_args: core_args,
   dependencies: [mpi_dep, threads_dep, openmp_dep, hwy_dep, metis_dep, scotch_dep, archive_dep, zlib_dep, json_dep,
-                 eigen_dep, hdf5_dep])
+                 eigen_dep, hdf5_dep, mumps_dep])
 simd_library = static_library(
   'mpimgr-simd', simd_sources, separate_sources, dependencies: core_needs,
   override_options: core_options + ['unity=off'], gnu_symbol_visibility: 'inlineshidden', pic: true)

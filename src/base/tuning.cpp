@@ -29,6 +29,7 @@ constexpr TunedSize tuned_sizes[] = {
     {"rows_a_coarse_rank", &Tuning::rows_a_coarse_rank, 10},
     {"cheap_factor_flops", &Tuning::cheap_factor_flops, 1000},
     {"factor_bytes", &Tuning::factor_bytes, INT64_MAX},
+    {"mumps_entries", &Tuning::mumps_entries, 100},
 };
 
 void apply_tuning_setting(std::string_view setting, Tuning& sizes) {

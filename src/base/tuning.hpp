@@ -36,6 +36,8 @@ struct Tuning {
   std::int64_t cheap_factor_flops = 100'000'000;
   // The most memory that factors may take on a rank, if that is less than half of all there is.
   std::int64_t factor_bytes = INT64_MAX;
+  // A matrix with more entries is factored by MUMPS, if the build has it.
+  std::int64_t mumps_entries = 100'000;
 
   // From a list such as "small,coarsest_rows=50", read from left to right. "small" lowers every size, so that
   // a few hundred rows count as many. Anything but a field's name with a positive number is an error.

@@ -5,6 +5,7 @@
 
 #include "base/scalar.hpp"
 #include "comm/typed.hpp"
+#include "solve/saddle_point.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -37,6 +38,7 @@ void summarise_diagonal(const Space& space, MatrixFacts& facts) {
   // vanish.
   const bool moderate = std::abs(largest) > 1e-10 && std::abs(largest) < 1e10;
   facts.definite_diagonal = real && (least > 0 || largest < 0);
+  facts.saddle_point = real && (least == 0) != (largest == 0);
   facts.constant_diagonal = real && least == largest && moderate;
   facts.least_diagonal = -most[3];
   facts.largest_diagonal = std::max({largest, -least, most[2]});
@@ -120,6 +122,7 @@ MatrixFacts find_facts(Operator& a) {
   if (a.has_diagonal()) {
     a.diagonal(facts.diagonal[0]);
     summarise_diagonal(space, facts);
+    if (facts.saddle_point) estimate_schur_diagonal(a, facts.diagonal[0], work);
   }
   const auto test_symmetry = [&](const void* weights) {
     facts.hermitian = acts_hermitian(a, work, *sums, weights);

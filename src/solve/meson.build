@@ -15,6 +15,7 @@ core_sources += files(
   'null_space.cpp',
   'options.cpp',
   'policy.cpp',
+  'saddle_point.cpp',
   'solver.cpp',
   'solver_cycles.cpp',
   'solver_plans.cpp',

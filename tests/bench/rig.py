@@ -42,7 +42,8 @@ def build(name: str, target: str, with_mkl: bool = False) -> Path:
     prefix, folder = peer(name), OUTPUT / name
     if not (folder / "build.ninja").exists():
         subprocess.run(["meson", "setup", str(folder), str(SOURCE), f"-Dmpi={prefix}/bin/mpicc",
-                        f"-Dpeers={prefix}", "-Dunity=on", "-Dunity_size=24"], check=True, stdout=subprocess.DEVNULL)
+                        f"-Dpeers={prefix}", f"-Dmumps={prefix if name == 'real' else 'disabled'}", "-Dunity=on",
+                        "-Dunity_size=24"], check=True, stdout=subprocess.DEVNULL)
     if with_mkl:
         subprocess.run(["meson", "configure", str(folder), f"-Dpeers={prefix}:{peer('mkl')}"], check=True,
                        stdout=subprocess.DEVNULL)

@@ -1,7 +1,8 @@
 // solve MATRIX ROUNDS CONTENDER...: the time to a true residual of 1e-8, with the preconditioner's set-up,
 // beside PETSc on the same rows. MATRIX is as in systems.hpp. Ours are `default`, `jacobi`, `full`
-// (in double precision throughout) and `reproducible`; PETSc's are petsc_jacobi, petsc_ilu, petsc_sbaij and
-// petsc_gamg. The method is CG if the matrix is symmetric, and BiCGStab otherwise.
+// (in double precision throughout), `reproducible` and `direct`; PETSc's are petsc_jacobi, petsc_ilu,
+// petsc_sbaij, petsc_mumps and petsc_gamg. The method is CG if the matrix is symmetric, and BiCGStab
+// otherwise.
 #include <mpimgr/mpimgr.hpp>
 
 #include "systems.hpp"
@@ -50,6 +51,12 @@ class PetscSolver {
     call(KSPSetTolerances(ksp, tolerance, 0, PETSC_DEFAULT, 10000));
     call(KSPGetPC(ksp, &pc));
     call(PCSetType(pc, name_ == "petsc_ilu" ? PCBJACOBI : name_ == "petsc_gamg" ? PCGAMG : PCJACOBI));
+    if (name_ == "petsc_mumps") {
+      call(KSPSetType(ksp, KSPPREONLY));
+      call(KSPSetNormType(ksp, KSP_NORM_NONE));
+      call(PCSetType(pc, symmetric_ ? PCCHOLESKY : PCLU));
+      call(PCFactorSetMatSolverType(pc, MATSOLVERMUMPS));
+    }
     call(KSPSolve(ksp, in, out));
     call(KSPGetIterationNumber(ksp, &iterations));
     call(KSPDestroy(&ksp));
@@ -96,7 +103,9 @@ void measure(const std::string& kind, int rounds, const std::vector<std::string>
       };
     } else {
       mpimgr::SolverOptions<double> options;
-      if (names[k] != "default") {
+      if (names[k] == "direct") {
+        options.method = mpimgr::Method::direct;
+      } else if (names[k] != "default") {
         options.method = symmetric ? mpimgr::Method::cg : mpimgr::Method::bicgstab;
         options.preconditioner = mpimgr::Preconditioner::jacobi;
       }

@@ -8,7 +8,8 @@ TEST_F(Cpp, IndicesMayBeAnyIntegers) {
   std::vector<double> b = a.vector(mpimgr::Side::rows), x = b;
   a.constrain(Ints{26, 0}, std::array{5.0, 7.0}, b);
   const mpimgr::Convergence report = mpimgr::Solver(a).solve(b, x);
-  EXPECT_TRUE(report.method == mpimgr::Method::cg && report.preconditioner == mpimgr::Preconditioner::jacobi);
+  EXPECT_TRUE(report.method == mpimgr::Method::direct &&
+              report.preconditioner == mpimgr::Preconditioner::factors);
   std::array<double, 2> ends{};
   mpimgr::Exchange(world, a.partition(), std::vector<std::size_t>{0, 26}).copy(x, ends);
   EXPECT_NEAR(ends[0], 7, 1e-6);

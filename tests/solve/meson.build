@@ -6,3 +6,4 @@ if build_cli
   script_tests += {'name': 'solve-command', 'script': files('test_solve_command.py'), 'depends': mpimgr_program}
 endif
 script_tests += {'name': 'hypre', 'script': files('test_hypre.py'), 'suite': 'optin', 'timeout': 1800}
+script_tests += {'name': 'mumps', 'script': files('test_mumps.py'), 'suite': 'optin', 'timeout': 1800}

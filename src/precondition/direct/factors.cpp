@@ -2,10 +2,12 @@
 
 #include <cmath>
 
+#include "base/tuning.hpp"
 #include "comm/typed.hpp"
 #include "config.hpp"
 #include "matrix/stored_matrix.hpp"
 #include "precondition/direct/local_factors.hpp"
+#include "precondition/direct/mumps/mumps_factors.hpp"
 #include "precondition/direct/root_vector.hpp"
 
 namespace mpimgr::core {
@@ -87,20 +89,20 @@ void require_factorable(Operator& a) {
 }
 
 std::unique_ptr<Factors> analyse_factors(Operator& a, IfSingular singular) {
+  require_factorable(a);
+  if (has_mumps() && !a.reproducible() && a.costs().entries > tuning().mumps_entries)
+    return analyse_with_mumps(a, singular);
   std::unique_ptr<FactorsOnRoot> made;
-  together(a.comm(), [&] {
-    require_factorable(a);
-    made = std::make_unique<FactorsOnRoot>(a, singular);
-  });
+  together(a.comm(), [&] { made = std::make_unique<FactorsOnRoot>(a, singular); });
   made->analyse();
   return made;
 }
 
 std::string explain_shortage(const FactorCost& cost) {
-  return text("the factors would need about ", in_megabytes(cost.bytes), " on one rank, which may use ",
-              in_megabytes(cost.available),
-              " for them; give it more memory, or spread them over more ranks with a build that has MUMPS "
-              "(-Dmumps=DIR)");
+  return text(
+      "the factors would need about ", in_megabytes(cost.bytes), " on one rank, which may use ",
+      in_megabytes(cost.available), " for them; give it more memory, or spread them over more nodes",
+      has_mumps() ? " with a matrix that is not reproducible" : " with a build that has MUMPS (-Dmumps=DIR)");
 }
 
 void require_fit(const FactorCost& cost) {

@@ -7,4 +7,5 @@ core_sources += files(
   'root_vector.cpp',
   'scaling.cpp',
 )
+core_sources += mumps_sources
 separate_sources += files(eigen_dep.found() ? 'eigen_calls.cpp' : 'eigen_missing.cpp')

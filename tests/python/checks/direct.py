@@ -49,6 +49,16 @@ def check_the_default_is_accurate_in_any_units():
         assert error_of(whole, np.where(whole.diagonal() == 0, viscosity, 1))[0] < 1e-10
 
 
+def check_iterations_on_a_saddle_point_do_not_depend_on_the_viscosity():
+    counts = []
+    for viscosity in [1e-12, 1, 1e21]:
+        whole = stokes(12, viscosity)
+        error, report = error_of(whole, np.where(whole.diagonal() == 0, viscosity, 1), method="minres")
+        assert error < 1e-5, (viscosity, error)
+        counts.append(report.iterations)
+    assert max(counts) < 1.5 * min(counts), counts
+
+
 def check_a_hermitian_matrix_whose_elimination_needs_pivots():
     whole = sparse.block_diag([[[1, 1, 0], [1, 1 + 1e-15, 1], [0, 1, 1]]] * 9).tocsr()
     assert error_of(whole, method="direct")[0] < 1e-14

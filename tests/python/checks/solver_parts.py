@@ -1,5 +1,9 @@
 """Null spaces, several right-hand sides, and solvers inside other solvers."""
+import io
+import runpy
 import unittest
+from contextlib import redirect_stdout
+from pathlib import Path
 
 import mpimgr
 import numpy as np
@@ -114,3 +118,8 @@ def check_a_solver_follows_the_new_diagonal_of_a_function():
     assert np.allclose(solver.solve(diagonal), 1) and solver.convergence.iterations == 1
     stored = Matrix.scatter(world, grid_laplacian(3, 1))
     fails("not a function", stored.renew_diagonal, stored.diagonal(), status=Status.UNSUPPORTED)
+
+
+def check_the_stokes_example():
+    with redirect_stdout(io.StringIO()):
+        runpy.run_path(Path(__file__).parents[3] / "docs/examples/stokes.py")
