@@ -45,6 +45,9 @@ foreach name, sources : bench_programs
   executable(name, sources, build_by_default: false,
              dependencies: [mpimgr_dep, mpi_dep, peer_deps['PETSC'], peer_deps['BOOST'], peer_deps['SLEPC']])
 endforeach
+if build_fortran
+  shared_module('calls', 'calls.cpp', 'calls.f90', build_by_default: false, dependencies: [mpimgr_fortran_dep, mpi_dep])
+endif
 executable('mkl', 'mkl.cpp', build_by_default: false, dependencies: [mpimgr_dep, mpi_dep, openmp_dep, peer_deps['MKL']])
 executable('petsc_files', '../io/petsc_files.cpp', build_by_default: false, dependencies: [mpi_dep, peer_deps['PETSC']])
 if peers != '' and fs.exists(peers / 'include/HYPRE.h')

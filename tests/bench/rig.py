@@ -53,6 +53,13 @@ def build(name: str, target: str, with_mkl: bool = False) -> Path:
     return folder / target
 
 
+def python_environment(name: str) -> dict[str, str]:
+    """In which the peer's Python finds the package, and the library that is built on the peer's MPI."""
+    module = build(name, "capi/python/_mpimgr.abi3.so")
+    library = build(name, "capi/" + (OUTPUT / name / "capi/libmpimgr.so").resolve().name)
+    return {"MPIMGR_LIBRARY": str(library), "PYTHONPATH": f"{SOURCE}/capi/python:{module.parent}"}
+
+
 def launch(name: str, ranks: int, command: Sequence[object], threads: int = 1,
            env: Optional[Mapping[str, str]] = None) -> list[dict[str, Any]]:
     """Runs a command on bound ranks. Each line it prints is a JSON object; they are returned."""

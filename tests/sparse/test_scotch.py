@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import SOURCE, run
+from peer import on_peer
 
 sys.path.append(str(SOURCE / "tests/bench"))
 import rig  # noqa: E402
@@ -54,6 +55,16 @@ def test_conda_forges_on_mpich(tmp_path):
     assert re.search(r"scotch *: YES", configure(tmp_path / "build", rig.peer("real") / "bin/mpicc", rig.peer("real")))
     # The benchmarks' build finds the same one by itself, beside its MPI.
     check_strategy(rig.build("real", "tests/placement_test").parents[1], tmp_path / "a.mtx")
+
+
+def test_it_works_under_a_decimal_comma_and_leaves_that(tmp_path):
+    run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE")
+    result = on_peer("python", "-c", """import locale, mpimgr
+locale.setlocale(locale.LC_NUMERIC, 'de_DE')
+a = mpimgr.Matrix.scatter(mpimgr.Comm.world(), mpimgr.generate('stencil', 8), strategy=mpimgr.Strategy.PARALLEL_GRAPH)
+assert a.info()['imbalance'] < 1.1 and locale.localeconv()['decimal_point'] == ','
+""", ranks=3, env={"LOCPATH": str(tmp_path)})
+    assert result.stderr == ""
 
 
 @pytest.mark.parametrize("mpi, scotch, cause", [("mpich", "/usr", "made for another MPI"),

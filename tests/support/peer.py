@@ -1,17 +1,16 @@
 """Programs and libraries from conda-forge. Its Python and Java run on a build for their MPI, which is MPICH 5."""
 import sys
 
-from harness import LIBRARY_TARGET, SOURCE, run
+from harness import SOURCE, run
 
 sys.path.append(str(SOURCE / "tests/bench"))
 
 
 def on_peer(program, *arguments, ranks, env=None, **options):
     import rig
-    library = rig.build("real", LIBRARY_TARGET)
     launch = rig.build("real", "tests/libyield.so").with_name("launch")
     return run(launch, ranks, rig.peer("real") / "bin" / program, *arguments,
-               env={"MPIMGR_LIBRARY": str(library), **(env or {})}, **options)
+               env={**rig.python_environment("real"), **(env or {})}, **options)
 
 
 def conda_prefix(name, package):
