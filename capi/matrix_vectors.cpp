@@ -1,5 +1,6 @@
 // The calls on the vectors of a matrix of any kind.
 #include "matrix.hpp"
+#include "operator/complex_view.hpp"
 #include "operator/whole_vector.hpp"
 
 using namespace mpimgr::core;
@@ -65,6 +66,16 @@ mpimgr_status mpimgr_matrix_apply_complex(mpimgr_matrix* matrix, int32_t operati
     if (vectors == 0) return;
     a.apply_complex(apply);
     a.raise_failure();
+  });
+}
+
+mpimgr_status mpimgr_matrix_as_complex(mpimgr_matrix* matrix, mpimgr_matrix** out) {
+  return guard(__func__, [&] {
+    set_if_wanted(out, nullptr);
+    const std::shared_ptr<Operator> a = shared(matrix, "matrix");
+    const Call call = matrix_call(*a, "matrix_as_complex");
+    together(a->comm(), [&] { output(out); });
+    publish(a->comm(), ComplexView::of(a), out);
   });
 }
 

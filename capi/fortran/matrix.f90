@@ -12,6 +12,7 @@ module mpimgr_f_matrix
   use mpimgr_f_support
   implicit none
   private
+  public :: copy_words
 
   ! Spreads the root's matrix; on the other ranks `csr` may be null.
   !wrap mpimgr_matrix_scatter(comm, csr, root=0, strategy?, reproducible?, row_owners?, col_owners?) result(out)
@@ -50,6 +51,12 @@ module mpimgr_f_matrix
     !wrap eigenpairs(matrix, count, values, vectors?, highest?, tolerance?, convergence?)
     !wrap exponential(matrix, t, x, y, tolerance?, convergence?)
     !wrap set_coefficients(matrix, coefficients)
+    !wrap states(matrix) result(states)
+    !wrap stored(matrix) result(out)
+    procedure :: expectations
+    ! The qubits count from 0, as in words, and the density matrix has 2**size(qubits) rows and columns.
+    !wrap reduced_density(matrix, x, qubits, density) checks match_density(it, matrix, x, qubits, density)
+    !wrap as_complex(matrix) result(out)
 
     !wrap scatter_vector(matrix, whole?, local, side=MPIMGR_ROWS, root=0)
     !wrap gather_vector(matrix, local, whole?, side=MPIMGR_ROWS, root=0)
@@ -228,6 +235,60 @@ contains
       call it%absorb(c_solver_free(solver))
     end if
     call it%finish(stat, errmsg)
+  end subroutine
+
+  ! Collective set-up. <x|word|x> for each word, in the basis of a Pauli sum.
+  function expectations(a, words, x, stat, errmsg) result(values)
+    class(mpimgr_matrix), intent(in) :: a
+    character(*), intent(in) :: words(:)
+    type(*), intent(in), target :: x(..)
+    class(*), intent(inout), optional :: stat, errmsg
+    real(real64) :: values(size(words))
+    type(attempt) :: it
+    type(c_matrix_info) :: info
+    type(array) :: state
+    character(kind=c_char), allocatable, target :: letters(:, :)
+    type(c_ptr), allocatable :: texts(:)
+    it = attempt('mpimgr_matrix_expectations')
+    values = 0
+    call it%absorb(c_matrix_get_info(a%handle, info))
+    state = it%reads(x, 'x')
+    call it%expect(state, info%local_cols, info%value_type)
+    call copy_words(it, words, letters, texts)
+    if (it%agreed(a%handle, c_matrix_comm)) then
+      it%status = c_matrix_expectations(a%handle, size(words, kind=int64), texts, state%address, values)
+    end if
+    call it%finish(stat, errmsg)
+  end function
+
+  ! The words as C takes them, without their trailing blanks.
+  subroutine copy_words(it, words, letters, texts)
+    type(attempt), intent(inout) :: it
+    character(*), intent(in) :: words(:)
+    character(kind=c_char), allocatable, target, intent(out) :: letters(:, :)
+    type(c_ptr), allocatable, intent(out) :: texts(:)
+    integer(int64) :: k
+    integer :: failed
+    allocate (letters(len(words) + 1, size(words, kind=int64)), texts(size(words, kind=int64)), stat=failed)
+    if (failed /= 0) then
+      call it%fail('there is no memory for a copy of words', MPIMGR_ERR_MEMORY)
+      return
+    end if
+    do k = 1, size(words, kind=int64)
+      letters(:len_trim(words(k)) + 1, k) = transfer(c_text(words(k)), [c_null_char])
+      texts(k) = c_loc(letters(1, k))
+    end do
+  end subroutine
+
+  subroutine match_density(it, matrix, x, qubits, density)
+    type(attempt), intent(inout) :: it
+    class(mpimgr_matrix), intent(in) :: matrix
+    type(array), intent(in) :: x, density
+    integer(int32), allocatable, intent(in) :: qubits(:)
+    type(c_matrix_info) :: info
+    call it%absorb(c_matrix_get_info(matrix%handle, info))
+    call it%expect(x, info%local_cols, info%value_type)
+    if (allocated(qubits)) call it%expect(density, 4_int64**min(size(qubits), 31), info%value_type)
   end subroutine
 
 end module

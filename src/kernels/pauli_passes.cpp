@@ -21,8 +21,7 @@ RealWords real_words(std::span<const PauliWord> words, std::span<const std::comp
   RealWords reals;
   for (size_t k = 0; k < words.size(); ++k) {
     const auto [flips, signs] = words[k];
-    std::complex<double> value = coefficients[k];
-    for (int turn = 0; turn < words[k].count_y() % 4; ++turn) value = {value.imag(), -value.real()};
+    const std::complex<double> value = words[k].weight(coefficients[k]);
     if (complex) {
       reals[2 * flips][2 * signs] += value.real();
       reals[2 * flips + 1][2 * signs + 1] -= value.imag();

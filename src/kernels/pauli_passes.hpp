@@ -27,7 +27,15 @@ struct PauliWord {
   std::uint64_t flips = 0, signs = 0;
 
   int count_y() const { return std::popcount(flips & signs); }
+  // The word's entry in row 0, times that coefficient.
+  std::complex<double> weight(std::complex<double> coefficient) const {
+    for (int turn = 0; turn < count_y() % 4; ++turn) coefficient = {coefficient.imag(), -coefficient.real()};
+    return coefficient;
+  }
 };
+
+// -1 if an odd number of the bits are set, and otherwise 1.
+inline double pauli_sign(std::uint64_t bits) { return 1 - 2 * __builtin_parityll(bits); }
 
 // The reals of y that are worked on at once. A tile starts at a multiple of this.
 inline constexpr int64_t pauli_tile = 128;

@@ -1,7 +1,8 @@
 // A real operator takes a complex vector as two real ones, which share the reading of its entries.
 #include "base/scalar.hpp"
+#include "comm/channel.hpp"
 #include "comm/together.hpp"
-#include "operator/operator.hpp"
+#include "operator/complex_view.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -27,15 +28,30 @@ void apply_to_parts(Operator& a, const Apply& given, Real* parts) {
         x_parts[x_length + i] = x[i].imag();
       }
     });
-    a.apply({.x = x_parts, .y = y_parts, .operation = given.operation, .vectors = 2});
+    a.apply({.x = x_parts,
+             .y = y_parts,
+             .operation = given.operation,
+             .vectors = 2,
+             .without_constant = given.without_constant});
     to.sweep([&](Range range) {
       for (int64_t i = range.first; i < range.last; ++i) {
         Complex product(y_parts[i], y_parts[y_length + i]);
         if (scales) product = times(alpha, product);
         y[i] = keeps ? product + times(beta, y[i]) : product;
       }
+      if (given.finished != nullptr) (*given.finished)(range);
     });
   }
+}
+
+Space complex_space_of(const Space& real) {
+  return {real.comm(), real.owners(), real.is_single() ? MPIMGR_COMPLEX64 : MPIMGR_COMPLEX128, real.exact()};
+}
+
+void pass_failure_on(const Space& from, const Space& to) {
+  if (!from.callback_failure().noted()) return;
+  const CallbackFailure failure = std::exchange(from.callback_failure(), {});
+  if (!to.callback_failure().noted()) to.callback_failure() = failure;
 }
 
 }  // namespace
@@ -52,6 +68,44 @@ void Operator::apply_complex(const Apply& given) {
   } else {
     apply_to_parts(*this, given, reinterpret_cast<double*>(complex_parts_->data()));
   }
+}
+
+std::shared_ptr<Operator> ComplexView::of(std::shared_ptr<Operator> real) {
+  if (real->rows().is_complex()) return real;
+  const Channel for_a_serial(real->comm());
+  std::shared_ptr<Operator> view;
+  together(real->comm(), [&] { view = std::make_shared<ComplexView>(real); });
+  return view;
+}
+
+ComplexView::ComplexView(std::shared_ptr<Operator> real)
+    : Operator(complex_space_of(real->rows()), complex_space_of(real->cols()), real->comm().channels),
+      real_(std::move(real)) {}
+
+// The next sum is over this operator's space, so that is where a callback's failure must be found.
+void ComplexView::apply(const Apply& apply) {
+  real_->apply_complex(apply);
+  pass_failure_on(real_->rows(), rows());
+}
+
+void ComplexView::raise_failure() {
+  pass_failure_on(rows(), real_->rows());
+  real_->raise_failure();
+}
+
+OperatorCosts ComplexView::costs() const {
+  OperatorCosts costs = real_->costs();
+  costs.bytes = scratch_bytes();
+  costs.format = "a complex view";
+  return costs;
+}
+
+// From the end, so that no real value is overwritten before it is read.
+void ComplexView::diagonal(void* out) {
+  real_->diagonal(out);
+  auto* values = static_cast<std::byte*>(out);
+  for (int64_t i = local_rows() - 1; i >= 0; --i)
+    rows().store(real_->rows().load(values + i * real_->value_bytes()), values + i * value_bytes());
 }
 
 }  // namespace mpimgr::core

@@ -54,7 +54,7 @@ class Operator {
   // The same on all ranks, and different for each operator of a communicator.
   int64_t serial() const { return serial_; }
   // The same on all ranks. It rises whenever the values change, so that what was derived can be made anew.
-  int64_t revision() const { return revision_; }
+  virtual int64_t revision() const { return revision_; }
   // Local. That y = A x can be the next x: the matrix is square, with the same owners on both sides.
   void require_same_sides() const;
 
@@ -64,7 +64,7 @@ class Operator {
   void multiply(const void* x, void* y, RangeWork finished) {
     apply({.x = x, .y = y, .finished = &finished});
   }
-  // Collective; the first call is a set-up call. As apply() without `finished`, but the vectors and the
+  // Collective; the first call is a set-up call. As apply(), but the vectors and the
   // factors are complex, of the operator's precision, even if it is real.
   void apply_complex(const Apply& given);
   // Collective. A callback's failure in apply() comes out of the next Sums::reduce() on rows(), or of this.

@@ -6,7 +6,6 @@
 #include "base/scalar.hpp"
 #include "base/threads.hpp"
 #include "comm/typed.hpp"
-#include "operator/pauli_words.hpp"
 
 namespace mpimgr::core {
 namespace {
@@ -17,95 +16,38 @@ struct alignas(cache_line) PauliTile {
   std::array<std::byte, pauli_tile * sizeof(double)> room{};
 };
 
-bool is_identity_word(PauliWord word) { return word.flips == 0 && word.signs == 0; }
-
 }  // namespace
 
-std::shared_ptr<PauliSum> PauliSum::make(Comm& comm, const Given& given) {
-  std::vector<PauliWord> words;
+std::shared_ptr<PauliOperator> PauliSum::make(const Space& space, const PauliBasis& basis,
+                                              std::vector<PauliWord> words) {
+  Comm& comm = space.comm();
   std::vector<std::uint64_t> flips;
-  std::optional<Space> space;
-  std::array agreed{
-      Agreed{"qubits", given.qubits}, Agreed{"terms", given.terms}, agreed_type("value_type", given.type),
-      Agreed{"options->reproducible", given.reproducible}, Agreed{"the checksum of the words", 0}};
-  together(comm, agreed, [&] {
-    words = read_pauli_words(given.qubits, given.terms, given.words, given.type);
-    agreed.back().value = fingerprint_of(words);
-    for (const PauliWord word : words) flips.push_back(word.flips);
-    space.emplace(comm, Partition::uniform(int64_t{1} << given.qubits, comm.size()), given.type,
-                  given.reproducible);
-    find_reduction(MPIMGR_INT64, MPIMGR_SUM);
-  });
-  PauliExchange exchange(*space, flips, space->is_complex() ? pauli_tile / 2 : pauli_tile);
-  const int64_t volume = allreduce(comm, exchange.halo(), MPIMGR_SUM);
-  std::shared_ptr<PauliSum> sum;
   together(comm, [&] {
-    sum = std::make_shared<PauliSum>(*space, given.qubits, std::move(words), std::move(exchange), volume);
+    for (const PauliWord word : words) flips.push_back(word.flips);
   });
-  sum->set_coefficients(given.coefficients, given.terms);
+  PauliExchange exchange(space, flips, space.is_complex() ? pauli_tile / 2 : pauli_tile);
+  const int64_t volume = allreduce(comm, exchange.halo(), MPIMGR_SUM);
+  std::shared_ptr<PauliOperator> sum;
+  together(comm, [&] {
+    sum = std::make_shared<PauliSum>(space, basis, std::move(words), std::move(exchange), volume);
+  });
   return sum;
 }
 
-PauliSum::PauliSum(const Space& space, int32_t qubits, std::vector<PauliWord> words, PauliExchange exchange,
-                   int64_t volume)
-    : Operator(space, space, space.comm().channels),
-      qubits_(qubits),
+PauliSum::PauliSum(const Space& space, const PauliBasis& basis, std::vector<PauliWord> words,
+                   PauliExchange exchange, int64_t volume)
+    : PauliOperator(space, basis, std::move(words)),
       reals_a_value_(space.is_complex() ? 2 : 1),
       first_row_(space.owners().start(space.comm().rank())),
       volume_(volume),
-      words_(std::move(words)),
       kernel_(pauli_kernel(space.type(), space.exact())),
       exchange_(std::move(exchange)),
-      sources_(words_.size() * reals_a_value_) {}
-
-void PauliSum::set_coefficients(const void* coefficients, int64_t terms) {
-  Forms forms;
-  Scalar constant;
-  std::array agreed{Agreed{"the checksum of the coefficients", 0}};
-  together(comm(), agreed, [&] {
-    require(terms == std::ssize(words_), "terms is ", terms, ", but the sum has ", words_.size(), " words");
-    std::vector<Scalar> read = read_pauli_coefficients(rows(), qubits_, words_, coefficients);
-    agreed[0].value = fingerprint_of(read);
-    for (size_t k = 0; k < read.size(); ++k) constant += is_identity_word(words_[k]) ? read[k] : 0;
-    forms = forms_of(std::move(read));
-  });
-  forms_ = std::move(forms);
-  constant_ = constant;
-  note_new_values();
-}
-
-// Every word is Hermitian, and is symmetric unless it has an odd number of Ys.
-PauliSum::Forms PauliSum::forms_of(std::vector<Scalar> coefficients) const {
-  std::vector<Scalar> transposed = coefficients, adjoint = coefficients, varying = coefficients;
-  for (size_t k = 0; k < words_.size(); ++k) {
-    if (words_[k].count_y() % 2 != 0) transposed[k] = -transposed[k];
-    adjoint[k] = std::conj(adjoint[k]);
-    if (is_identity_word(words_[k])) varying[k] = 0;
-  }
-  Forms forms;
-  forms[MPIMGR_PLAIN] = std::make_shared<PauliPasses>(words_, coefficients, value_type());
-  const auto form = [&](const std::vector<Scalar>& changed) -> Forms::value_type {
-    if (changed == coefficients) return forms[MPIMGR_PLAIN];
-    return std::make_shared<PauliPasses>(words_, changed, value_type());
-  };
-  forms[MPIMGR_TRANSPOSE] = form(transposed);
-  forms[MPIMGR_ADJOINT] = form(adjoint);
-  forms.back() = form(varying);
-  return forms;
-}
-
-// Imaginary parts may cancel, or be mere rounding.
-std::optional<bool> PauliSum::known_hermitian() const {
-  return forms_[MPIMGR_ADJOINT] == forms_[MPIMGR_PLAIN] ? std::optional(true) : std::nullopt;
-}
+      sources_(this->words().size() * reals_a_value_) {}
 
 OperatorCosts PauliSum::costs() const {
-  int64_t bytes = exchange_.bytes() + scratch_bytes() + std::span(words_).size_bytes() +
-                  std::span(sources_).size_bytes() + forms_[MPIMGR_PLAIN]->bytes();
-  for (const auto& form : forms_) bytes += form == forms_[MPIMGR_PLAIN] ? 0 : form->bytes();
   return {.halo = exchange_.halo(),
           .volume = volume_,
-          .bytes = bytes,
+          .bytes = bytes() + exchange_.bytes() + static_cast<int64_t>(std::span(sources_).size_bytes()),
           .format = "paulis",
           .neighbours = exchange_.messages()};
 }
@@ -114,7 +56,7 @@ void PauliSum::apply(const Apply& apply) {
   const Scalar alpha = apply.alpha != nullptr ? rows().load(apply.alpha) : 1;
   const Scalar beta = apply.beta != nullptr ? rows().load(apply.beta) : 0;
   const std::span steps = exchange_.steps();
-  const PauliPasses& sum = apply.without_constant ? *forms_.back() : *forms_[apply.operation];
+  const PauliPasses& sum = static_cast<const Passes&>(form(apply));
   for (int64_t vector = 0; vector < apply.vectors; ++vector) {
     const int64_t place = vector * rows().local_bytes();
     exchange_.begin(static_cast<const std::byte*>(apply.x) + place);
@@ -197,7 +139,7 @@ void PauliSum::multiply_range(const PauliPasses& sum, PauliTiles tiles, Range ra
 void PauliSum::diagonal(void* out) {
   PauliTile ones;
   for (int64_t i = 0; i < pauli_tile / reals_a_value_; ++i) rows().store(1, ones.at(i * value_bytes()));
-  const PauliPasses& sum = *forms_[MPIMGR_PLAIN];
+  const PauliPasses& sum = static_cast<const Passes&>(form());
   const std::array<const void*, 2> sources{ones.at(0), ones.at(0)};
   const PauliTiles tiles{
       .last_pass = sum.find(reals_a_value_), .sources = sources.data(), .source_mask = pauli_tile - 1};

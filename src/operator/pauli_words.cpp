@@ -1,5 +1,6 @@
 #include "operator/pauli_words.hpp"
 
+#include <charconv>
 #include <cmath>
 
 #include "base/mix.hpp"
@@ -11,10 +12,36 @@ namespace {
 // Indexed by a qubit's bit of `flips`, plus twice its bit of `signs`.
 constexpr std::string_view pauli_letters = "IXZY";
 
+constexpr size_t longest_shown_word = 100;
+
+PauliWord read_sparse_word(int64_t k, std::string_view letters, int32_t qubits) {
+  const std::string_view shown = letters.substr(0, longest_shown_word);
+  PauliWord word;
+  std::uint64_t named = 0;
+  for (size_t at = 0; (at = letters.find_first_not_of(' ', at)) != std::string_view::npos;) {
+    const size_t code = pauli_letters.find(letters[at]);
+    std::uint32_t qubit = UINT32_MAX;
+    const auto [end, error] =
+        std::from_chars(letters.data() + at + 1, letters.data() + letters.size(), qubit);
+    require(code != std::string_view::npos && error != std::errc::invalid_argument, "words[", k, "] is '",
+            shown, "', but from character ", at + 1,
+            " on it is not one of I, X, Y and Z with a qubit's number, as in 'X0 Y3'");
+    require(int64_t{qubit} < qubits, "words[", k, "] is '", shown,
+            "', but the qubits are numbered from 0 to ", qubits - 1);
+    const std::uint64_t bit = std::uint64_t{1} << (qubits - 1 - qubit);
+    require((named & bit) == 0, "words[", k, "] is '", shown, "', which names qubit ", qubit, " twice");
+    named |= bit;
+    word = {word.flips | code % 2 * bit, word.signs | code / 2 * bit};
+    at = end - letters.data();
+  }
+  return word;
+}
+
 PauliWord read_pauli_word(int64_t k, const char* given, int32_t qubits) {
   require(given != nullptr, "words[", k, "] is NULL");
-  constexpr size_t longest_shown = 100;
-  const std::string_view letters(given), shown = letters.substr(0, longest_shown);
+  const std::string_view letters(given), shown = letters.substr(0, longest_shown_word);
+  if (letters.find_first_of("0123456789") != std::string_view::npos)
+    return read_sparse_word(k, letters, qubits);
   PauliWord word;
   for (size_t at = 0; at < letters.size(); ++at) {
     const size_t code = pauli_letters.find(letters[at]);
@@ -27,14 +54,14 @@ PauliWord read_pauli_word(int64_t k, const char* given, int32_t qubits) {
   return word;
 }
 
+}  // namespace
+
 std::string spelling_of(PauliWord word, int32_t qubits) {
   std::string letters;
   for (int bit = qubits - 1; bit >= 0; --bit)
     letters += pauli_letters[(word.flips >> bit) % 2 + (word.signs >> bit) % 2 * 2];
   return letters;
 }
-
-}  // namespace
 
 std::vector<PauliWord> read_pauli_words(int32_t qubits, int64_t terms, const char* const* words,
                                         mpimgr_type type) {

@@ -291,8 +291,9 @@ TEST_F(Hostile, TheUnspoiledArgumentsAreGood) {
   EXPECT_EQ(failing, (std::set<std::string>{
                          "mpimgr_domain_end_halo", "mpimgr_domain_load", "mpimgr_domain_read",
                          "mpimgr_exchange_copy_points", "mpimgr_exchange_end", "mpimgr_points_count",
-                         "mpimgr_points_load", "mpimgr_matrix_set_coefficients", "mpimgr_refuse",
-                         "mpimgr_solver_get_level", "mpimgr_type_with_field_names"}));
+                         "mpimgr_points_load", "mpimgr_matrix_set_coefficients", "mpimgr_matrix_expectations",
+                         "mpimgr_matrix_reduced_density", "mpimgr_matrix_states", "mpimgr_matrix_stored",
+                         "mpimgr_refuse", "mpimgr_solver_get_level", "mpimgr_type_with_field_names"}));
 }
 
 TEST_F(Hostile, BadHandlesAreRecognised) {

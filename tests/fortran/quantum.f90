@@ -10,6 +10,7 @@ contains
   subroutine test_quantum()
     call test_ground_state()
     call test_evolution()
+    call test_sector()
   end subroutine
 
   ! Two spins with the Heisenberg coupling have a singlet at -3/4 and a triplet at 1/4.
@@ -54,6 +55,29 @@ contains
     y = x
     call h%exponential((0.0, -0.5), x, y, tolerance=1d-6)
     call check(all(abs(y - merge(cos(0.5), sin(0.5), rows == 1)) < 1e-6), 'a spin turns')
+    call h%free()
+  end subroutine
+
+  ! The state (|01> + i |10>) / sqrt(2), through the complex view of a real sum.
+  subroutine test_sector()
+    type(mpimgr_matrix) :: h, view, stored
+    complex(real64), allocatable :: x(:)
+    complex(real64) :: density(4, 4)
+    type(mpimgr_matrix_info) :: info
+    h = mpimgr_matrix_from_paulis(world, 2, ['X0 X1', 'YY   '], [1d0, 1d0], ones=1)
+    view = h%as_complex()
+    stored = h%stored()
+    info = stored%info()
+    call check(info%rows == 2 .and. info%entries == 2, 'a sector is stored')
+    x = merge((1d0, 0d0), (0d0, 1d0), h%states() == 1) / sqrt(2d0)
+    call check(all(abs(view%expectations(['ZZ   ', 'Y0 X1', 'X0   '], x) - [-1, 1, 0]) < 1d-15), 'expectations')
+    call view%reduced_density(x, [0, 1], density)
+    call check(abs(density(3, 2) - (0d0, 0.5d0)) < 1d-15, 'the density matrix is not transposed')
+    call view%reduced_density(x, [0], density, stat, message)
+    call refused('density', MPIMGR_ERR_ARGUMENT)
+    call h%set_coefficients([1d0, 2d0])
+    call stored%free()
+    call view%free()
     call h%free()
   end subroutine
 

@@ -201,6 +201,18 @@ TEST_F(Paulis, CallsThatNeedTheOtherKindRefuse) {
   expect_error([&] { stored.set_coefficients({}); }, MPIMGR_ERR_UNSUPPORTED, "not a Pauli sum");
 }
 
+// The state is (|01> + i |10>) / sqrt(2).
+TEST_F(Paulis, ARealSectorMeasuresAComplexState) {
+  const auto h = mpimgr::Matrix<double>::from_paulis(world, 2, 1, {"X0 X1", "YY"}, std::vector{1.0, 1.0});
+  EXPECT_EQ(h.stored().info().entries, 2);
+  Numbers x;
+  for (const int64_t state : h.states()) x.push_back((state == 1 ? Number(1) : Number(0, 1)) / sqrt(2));
+  EXPECT_NEAR(h.norm(x), 1, 1e-15);
+  EXPECT_NEAR(std::abs(h.expectation(x)), 0, 1e-15);
+  EXPECT_NEAR(h.expectations({"ZZ", "Y0 X1"}, x)[1], 1, 1e-15);
+  EXPECT_NEAR(h.reduced_density(x, {0, 1})[2 + 4 * 1].imag(), 0.5, 1e-15);
+}
+
 TEST_F(Paulis, TheVarianceIsRightBesideALargeMean) {
   const Matrix a = Matrix::from_paulis(world, 3, {"III", "ZII", "IIZ"}, Numbers{1e9, 3, 4});
   EXPECT_NEAR(a.variance(a.vector(Side::cols, {0, 7})), 3 * 3 + 4 * 4, 1e-5);

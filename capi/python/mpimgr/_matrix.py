@@ -51,6 +51,7 @@ class Matrix(Algebra):
         self.entries: int = self.info()["entries"]
         self._reproducible = reproducible
         self._double: Optional[Matrix] = None  # Until the values change.
+        self._complex: Optional[Matrix] = None
 
     def __repr__(self) -> str:
         rows, cols = self.shape
@@ -115,10 +116,13 @@ class Matrix(Algebra):
 
     @staticmethod
     def from_paulis(comm: Comm, words: Sequence[str], coefficients: ArrayLike, dtype: DTypeLike = complex, *,
-                    reproducible: bool = False) -> PauliSum:
-        """The sum of coefficients[k] times words[k], such as "XXI". The first letter acts on an index's highest bit."""
+                    ones: Optional[int] = None, qubits: Optional[int] = None, reproducible: bool = False) -> PauliSum:
+        """The sum of coefficients[k] times words[k], such as "XXI" or "X0 X1". Qubit 0 is a state's highest bit.
+
+        With `ones`, it acts on the states that have so many bits set. By default `qubits` is as many as the words name.
+        """
         from ._paulis import PauliSum  # It derives from this class.
-        return PauliSum(comm, words, coefficients, dtype, reproducible)
+        return PauliSum(comm, words, coefficients, dtype, reproducible, ones, qubits)
 
     @staticmethod
     def from_function(comm: Comm, local_rows: int, function: _function.Function, dtype: DTypeLike = np.float64, *,
@@ -209,6 +213,13 @@ class Matrix(Algebra):
     set_near_null_vectors = _nodes.set_near_null_vectors
     move_vector = _owners.move_vector
 
+    def as_complex(self) -> Matrix:
+        """A view of a real matrix as a complex one. Methods turn to it by themselves when given a complex vector."""
+        if self._is_real and self._complex is None:
+            handle = Handle("matrix", "matrix_as_complex", self._handle, borrows=self._handle)
+            self._complex = Matrix(self.comm, handle, self._reproducible)
+        return self._complex or self
+
     def _derive(self, name: str, arguments: tuple[Any, ...], other: Algebra, options: dict[str, Any]) -> Matrix:
         with self.comm._together():
             chosen = matrix_options(**options)
@@ -219,10 +230,6 @@ class Matrix(Algebra):
         self._double = None
         self._changes += 1
         self.entries = self.info()["entries"]
-
-    def _as_complex_function(self) -> Matrix:
-        return Matrix.from_function(self.comm, self.local_shape[0], self.multiply,
-                                    np.promote_types(self.dtype, np.complex64), reproducible=self._reproducible)
 
     def _in_double_precision(self) -> Matrix:
         if self._double is None:

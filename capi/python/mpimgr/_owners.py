@@ -57,7 +57,10 @@ def find_owners(comm: Comm, partition: Partition, indices: ArrayLike) -> tuple[A
 def move_vector(matrix: Vectors, x: ArrayLike, target: Vectors, side: Side = Side.ROWS) -> Array:
     """x, a vector on that side of this matrix, as a vector of `target`, such as `repartition` gives."""
     source = matrix._precise_enough(x)
-    destination = target if source is matrix else target._in_double_precision()
+    widened = np.finfo(source.dtype).bits > np.finfo(matrix.dtype).bits
+    destination = target._in_double_precision() if widened else target
+    if source.dtype.kind != matrix.dtype.kind:
+        destination = destination.as_complex()
     with matrix.comm._together():
         given = source._vector(x, matrix.local_shape[Side(side)])
         result = np.empty(destination.local_shape[Side(side)], destination.dtype)

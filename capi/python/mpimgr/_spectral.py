@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _declarations as c
 from ._arrays import Array, readable, writable
-from ._c import Error, Side, Status
+from ._c import Error, Status
 from ._convergence import Convergence, ConvergenceError, convergence_of
 from ._runtime import call, integer, query
 from ._vectors import Vectors
@@ -36,17 +36,6 @@ def _iterate(name: str, so_far: Array, *arguments: Any) -> Convergence:
             raise
         raise ConvergenceError(str(error), so_far, convergence_of(report)) from None
     return convergence_of(report)
-
-
-def _able_to_take(self: Vectors, t: complex, *vectors: Optional[ArrayLike]) -> Vectors:
-    """The matrix; or if it is real and the arguments are not, a complex function that multiplies by it."""
-    matrix = self._precise_enough(*vectors)
-    if matrix.dtype.kind == "c" or not matrix._any_complex(t if t.imag else None, *vectors):
-        return matrix
-    with self.comm._together():
-        if not np.array_equal(matrix.owned(Side.ROWS), matrix.owned(Side.COLS)):
-            raise Error("the matrix's rows and columns do not have the same owners")
-    return matrix._as_complex_function()
 
 
 def _guesses(self: Vectors, start: ArrayLike, count: int) -> Array:
@@ -94,7 +83,9 @@ def exponential(self: Vectors, t: complex, x: ArrayLike, *, out: Optional[Array]
     """
     with self.comm._together():
         t = complex(t)
-    matrix = _able_to_take(self, t, x, out)
+    matrix = self._precise_enough(x, out)
+    if t.imag != 0:
+        matrix = matrix.as_complex()
     with self.comm._together():
         time = np.array(t if t.imag != 0 else t.real, matrix.dtype)
         source = matrix._vector(x, self.local_shape[1])
@@ -102,13 +93,13 @@ def exponential(self: Vectors, t: complex, x: ArrayLike, *, out: Optional[Array]
         options = c.ExponentialOptions(tolerance=tolerance,
                                        max_iterations=integer(max_iterations, "max_iterations", 64),
                                        work_vectors=integer(work_vectors, "work_vectors", 64))
-    _iterate("matrix_exponential", source, matrix._handle, time.ctypes, source.ctypes, result.ctypes, options)
+    _iterate("matrix_exponential", source, matrix._handle, time, source, result, options)
     return result
 
 
 def variance(self: Vectors, x: ArrayLike) -> float:
     """<A^2> - <A>^2 of a Hermitian matrix, in the state x, which need not be normalised."""
-    matrix = _able_to_take(self, 0, x)
+    matrix = self._precise_enough(x)
     with self.comm._together():
         vector = matrix._vector(x, self.local_shape[1])
-    return float(query("matrix_variance", matrix._handle, vector.ctypes)[0])
+    return float(query("matrix_variance", matrix._handle, vector)[0])

@@ -46,7 +46,7 @@ class Vectors(Fixed, ABC):
 
         A real matrix takes a complex x too; if any rank's is complex, all get a complex result.
         """
-        matrix = self._precise_enough(x, out)
+        matrix = self._widened(x, out)
         made_complex = self._is_real and self._any_complex(x, out)
         if matrix is self and not made_complex and operation is _PLAIN and self._suit(x, out):
             result = np.empty(self.local_shape[0], self.dtype) if out is None else out
@@ -194,6 +194,11 @@ class Vectors(Fixed, ABC):
         return not alike(self.comm._peers, not here, 0)
 
     def _precise_enough(self, *vectors: Optional[ArrayLike]) -> Vectors:
+        """The form of this matrix that takes these vectors as they are, even if they are complex."""
+        matrix = self._widened(*vectors)
+        return matrix.as_complex() if self._is_real and self._any_complex(*vectors) else matrix
+
+    def _widened(self, *vectors: Optional[ArrayLike]) -> Vectors:
         """This matrix, or its copy in double precision if it would round any rank's vectors. As in SciPy."""
         if not self._may_widen or alike(self.comm._peers, all(
                 vector is None or plain_type(vector) == self._type for vector in vectors), 0):
@@ -206,9 +211,9 @@ class Vectors(Fixed, ABC):
         return self if offer.dtype in (np.float32, np.complex64) else self._in_double_precision()
 
     @abstractmethod
-    def _in_double_precision(self) -> Vectors:
-        """A copy with the same owners. It is made once, in a set-up call."""
+    def as_complex(self) -> Vectors:
+        """It is made once, in a set-up call."""
 
     @abstractmethod
-    def _as_complex_function(self) -> Vectors:
-        """A complex matrix that multiplies by this square real one."""
+    def _in_double_precision(self) -> Vectors:
+        """A copy with the same owners. It is made once, in a set-up call."""

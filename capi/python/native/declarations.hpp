@@ -386,6 +386,7 @@ Function functions[] = {
   {"matrix_multiply", invoke<void*, void*, void*>, true, {{"matrix", handle}, {"x", address}, {"y", address}}},
   {"matrix_apply", invoke<void*, int32_t, int64_t, void*, void*, void*, void*>, true, {{"matrix", handle}, {"operation", i32}, {"vectors", i64}, {"alpha", address}, {"x", address}, {"beta", address}, {"y", address}}},
   {"matrix_apply_complex", invoke<void*, int32_t, int64_t, void*, void*, void*, void*>, true, {{"matrix", handle}, {"operation", i32}, {"vectors", i64}, {"alpha", address}, {"x", address}, {"beta", address}, {"y", address}}},
+  {"matrix_as_complex", invoke<void*, void*>, true, {{"matrix", handle}, {"out", place}}},
   {"matrix_update", invoke<void*, void*, int64_t>, true, {{"matrix", handle}, {"values", address}, {"count", i64}}},
   {"matrix_diagonal", invoke<void*, void*>, true, {{"matrix", handle}, {"diagonal", address}}},
   {"matrix_dot", invoke<void*, int32_t, void*, void*, void*>, true, {{"matrix", handle}, {"side", i32}, {"x", address}, {"y", address}, {"dot", address}}},
@@ -443,7 +444,12 @@ Function functions[] = {
   {"partition_locate", invoke<void*, void*, int64_t, int32_t, void*, void*>, false, {{"partition", handle}, {"indices", address}, {"count", i64}, {"index_base", i32}, {"owners", address}, {"locals", address}}},
   // c/paulis.h
   {"matrix_from_paulis", invoke<void*, int32_t, int64_t, void*, void*, int32_t, void*, void*>, true, {{"comm", handle}, {"qubits", i32}, {"terms", i64}, {"words", address}, {"coefficients", address}, {"value_type", i32}, {"options", record, false, &matrix_options}, {"out", place}}},
+  {"matrix_from_paulis_in_sector", invoke<void*, int32_t, int32_t, int64_t, void*, void*, int32_t, void*, void*>, true, {{"comm", handle}, {"qubits", i32}, {"ones", i32}, {"terms", i64}, {"words", address}, {"coefficients", address}, {"value_type", i32}, {"options", record, false, &matrix_options}, {"out", place}}},
   {"matrix_set_coefficients", invoke<void*, void*, int64_t>, true, {{"matrix", handle}, {"coefficients", address}, {"terms", i64}}},
+  {"matrix_states", invoke<void*, void*>, false, {{"matrix", handle}, {"states", address}}},
+  {"matrix_stored", invoke<void*, void*, void*>, true, {{"matrix", handle}, {"options", record, false, &matrix_options}, {"out", place}}},
+  {"matrix_expectations", invoke<void*, int64_t, void*, void*, void*>, true, {{"matrix", handle}, {"count", i64}, {"words", address}, {"x", address}, {"expectations", address}}},
+  {"matrix_reduced_density", invoke<void*, void*, int32_t, void*, void*>, true, {{"matrix", handle}, {"x", address}, {"count", i32}, {"qubits", address}, {"density", address}}},
   // c/profile.h
   {"timer_start", invoke<void*>, false, {{"name", text}}},
   {"timer_stop", invoke<void*>, false, {{"name", text}}},

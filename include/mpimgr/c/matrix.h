@@ -132,6 +132,11 @@ MPIMGR_API mpimgr_status mpimgr_matrix_apply_complex(mpimgr_matrix* matrix, int3
                                                      int64_t vectors, const void* alpha, const void* x,
                                                      const void* beta, void* y);
 
+/* Collective set-up. A view of a real matrix as a complex one of its precision, through which every call
+ * takes complex vectors. It copies nothing, follows the matrix's values, and may outlive its handle. Calls
+ * that need entries refuse it. For a complex matrix it is another handle to the same. The caller frees it. */
+MPIMGR_API mpimgr_status mpimgr_matrix_as_complex(mpimgr_matrix* matrix, mpimgr_matrix** out);
+
 /* Collective set-up. New values on the same pattern, keeping the plan. `values` holds this rank's `count`
  * entries (local_entries), in the order of mpimgr_matrix_local_csr: by row, then by column. That is
  * not the order of the array that made the matrix, unless this rank gave just these rows, sorted and without

@@ -95,13 +95,26 @@ class Matrix {
                               const FunctionOptions<Value>& options = {});
   // Collective set-up. Its new diagonal, after the function has changed. Its solvers follow.
   void renew_diagonal(In diagonal);
-  // Collective set-up. The sum of coefficients[k] times words[k], such as "XXI"; it stores no entries.
+  // Collective set-up. The sum of coefficients[k] times words[k], such as "XXI" or "X0 X1"; it stores no
+  // entries.
   static Matrix from_paulis(const Comm& comm, int32_t qubits, const std::vector<std::string>& words,
                             In coefficients, const MatrixOptions& options = {}) {
-    const auto texts = detail::pauli_words(comm.handle(), words, coefficients.size());
+    const auto texts = detail::pauli_words(comm.handle(), "Matrix::from_paulis", words,
+                                           {"coefficients", coefficients.size(), std::ssize(words)});
     return made(options, [&](auto... rest) {
       return mpimgr_matrix_from_paulis(comm.handle(), qubits, std::ssize(texts), texts.data(),
                                        coefficients.data(), type_of<Value>(), rest...);
+    });
+  }
+  // Collective set-up. The same sum on the states that have `ones` bits set.
+  static Matrix from_paulis(const Comm& comm, int32_t qubits, int32_t ones,
+                            const std::vector<std::string>& words, In coefficients,
+                            const MatrixOptions& options = {}) {
+    const auto texts = detail::pauli_words(comm.handle(), "Matrix::from_paulis", words,
+                                           {"coefficients", coefficients.size(), std::ssize(words)});
+    return made(options, [&](auto... rest) {
+      return mpimgr_matrix_from_paulis_in_sector(comm.handle(), qubits, ones, std::ssize(texts), texts.data(),
+                                                 coefficients.data(), type_of<Value>(), rest...);
     });
   }
   // Collective set-up. The same matrix, spread in another way. move_vector takes a vector to it.
@@ -336,6 +349,79 @@ class Matrix {
   void set_coefficients(In coefficients) {
     check(mpimgr_matrix_set_coefficients(handle(), coefficients.data(), std::ssize(coefficients)));
   }
+  // Local. The basis state of each element of this rank's slice, for a Pauli sum.
+  std::vector<int64_t> states() const {
+    std::vector<int64_t> states(local_rows_);
+    check(mpimgr_matrix_states(handle(), states.data()));
+    return states;
+  }
+  // Collective set-up. A Pauli sum with its entries stored.
+  Matrix stored(const MatrixOptions& options = {}) const {
+    return made(options, [&](auto... rest) { return mpimgr_matrix_stored(handle(), rest...); });
+  }
+  // Collective set-up. <x|word|x> for each word, in the basis of a Pauli sum.
+  std::vector<double> expectations(const std::vector<std::string>& words, In x) const {
+    const char* call = "Matrix::expectations";
+    const auto texts = detail::pauli_words(comm_.handle(), call, words, {"x", x.size(), local_cols_});
+    auto results = comm_.together(call, [&] { return std::vector<double>(words.size()); });
+    check(mpimgr_matrix_expectations(handle(), std::ssize(texts), texts.data(), x.data(), results.data()));
+    return results;
+  }
+  // Collective set-up. The reduced density matrix of those qubits, column after column, on every rank. The
+  // first qubit is the highest bit of its indices.
+  Vector reduced_density(In x, const std::vector<int32_t>& qubits) const {
+    Vector density = comm_.together("Matrix::reduced_density", [&] {
+      detail::check_lengths("Matrix::reduced_density", {{"x", x.size(), local_cols_}});
+      return Vector(qubits.size() <= 16 ? size_t{1} << (2 * qubits.size()) : 1);  // The library refuses more.
+    });
+    check(mpimgr_matrix_reduced_density(handle(), x.data(), static_cast<int32_t>(qubits.size()),
+                                        qubits.data(), density.data()));
+    return density;
+  }
+
+  // Collective set-up. A view of a real matrix, through which every call takes complex vectors.
+  auto as_complex() const {
+    return Matrix<std::complex<decltype(std::real(Value{}))>>(
+        detail::query(mpimgr_matrix_as_complex, handle()));
+  }
+  // Collective set-up. These make that view for one call.
+  template <std::floating_point Real = Value>
+  auto dot(ComplexIn<Real> x, ComplexIn<Real> y, Side side = Side::rows) const {
+    return as_complex().dot(x, y, side);
+  }
+  template <std::floating_point Real = Value>
+  double norm(ComplexIn<Real> x, Side side = Side::rows) const {
+    return as_complex().norm(x, side);
+  }
+  template <std::floating_point Real = Value>
+  auto expectation(ComplexIn<Real> x) const {
+    return as_complex().expectation(x);
+  }
+  template <std::floating_point Real = Value>
+  double variance(ComplexIn<Real> x) const {
+    return as_complex().variance(x);
+  }
+  template <std::floating_point Real = Value>
+  auto exponential(ComplexOf<Real> t, ComplexIn<Real> x, const ExponentialOptions& options = {}) const {
+    return as_complex().exponential(t, x, options);
+  }
+  template <std::floating_point Real = Value>
+  auto expectations(const std::vector<std::string>& words, ComplexIn<Real> x) const {
+    return as_complex().expectations(words, x);
+  }
+  template <std::floating_point Real = Value>
+  auto reduced_density(ComplexIn<Real> x, const std::vector<int32_t>& qubits) const {
+    return as_complex().reduced_density(x, qubits);
+  }
+  template <std::floating_point Real = Value>
+  auto gather_vector(Side side, ComplexIn<Real> local, int32_t root = 0) const {
+    return as_complex().gather_vector(side, local, root);
+  }
+  template <std::floating_point Real = Value>
+  void write_vector(Side side, ComplexIn<Real> local, const std::string& path) const {
+    return as_complex().write_vector(side, local, path);
+  }
+
   // Collective set-up. New values for this rank's entries, in the order of local_csr(); see also refill().
   void update(In values) { check(mpimgr_matrix_update(handle(), values.data(), std::ssize(values))); }
   // Collective set-up. Entry (i, i) of each owned row.

@@ -1,4 +1,4 @@
-// The words of Matrix::from_paulis, as the C call takes them. c/paulis.h has the contracts.
+// The words of Pauli sums, as the C calls take them. c/paulis.h has the contracts.
 #pragma once
 
 #include <mpimgr/c/paulis.h>
@@ -9,11 +9,11 @@
 
 namespace mpimgr::detail {
 
-// Collective.
-inline std::vector<const char*> pauli_words(mpimgr_comm* comm, const std::vector<std::string>& words,
-                                            size_t coefficients) {
-  return together(comm, "Matrix::from_paulis", [&] {
-    check_lengths("Matrix::from_paulis", {{"coefficients", coefficients, std::ssize(words)}});
+// Collective. It checks the length of another argument too.
+inline std::vector<const char*> pauli_words(mpimgr_comm* comm, const char* call,
+                                            const std::vector<std::string>& words, Length other) {
+  return together(comm, call, [&] {
+    check_lengths(call, {other});
     std::vector<const char*> texts;
     texts.reserve(words.size());
     for (const std::string& word : words) texts.push_back(word.c_str());

@@ -424,6 +424,28 @@ static inline mpimgr_status mpimgr_detail_matrix_from_paulis(mpimgr_comm* comm, 
 }
 #define mpimgr_matrix_from_paulis mpimgr_detail_matrix_from_paulis
 
+static inline mpimgr_status mpimgr_detail_matrix_from_paulis_in_sector(mpimgr_comm* comm, int32_t qubits, int32_t ones, int64_t terms, const char* const* words, const void* coefficients, mpimgr_type value_type, const mpimgr_matrix_options* options, mpimgr_matrix** out) {
+  mpimgr_matrix_options sized_options;
+  if (options && options->size == 0) {
+    sized_options = *options;
+    sized_options.size = sizeof *options;
+    options = &sized_options;
+  }
+  return mpimgr_matrix_from_paulis_in_sector(comm, qubits, ones, terms, words, coefficients, value_type, options, out);
+}
+#define mpimgr_matrix_from_paulis_in_sector mpimgr_detail_matrix_from_paulis_in_sector
+
+static inline mpimgr_status mpimgr_detail_matrix_stored(mpimgr_matrix* matrix, const mpimgr_matrix_options* options, mpimgr_matrix** out) {
+  mpimgr_matrix_options sized_options;
+  if (options && options->size == 0) {
+    sized_options = *options;
+    sized_options.size = sizeof *options;
+    options = &sized_options;
+  }
+  return mpimgr_matrix_stored(matrix, options, out);
+}
+#define mpimgr_matrix_stored mpimgr_detail_matrix_stored
+
 static inline mpimgr_status mpimgr_detail_test(mpimgr_request** request, int32_t* done, mpimgr_envelope* envelope) {
   if (envelope && envelope->size == 0) envelope->size = sizeof *envelope;
   return mpimgr_test(request, done, envelope);
