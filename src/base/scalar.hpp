@@ -52,10 +52,34 @@ decltype(auto) with_value_type(mpimgr_type type, F&& body) {
   }
 }
 
+// The type of double precision that is real or complex as V is.
+template <class V>
+using DoubleOf = std::conditional_t<is_complex<V>, std::complex<double>, double>;
+
+inline mpimgr_type wide_type(mpimgr_type type) {
+  return with_value_type(type, []<class V>(V) { return type_id<DoubleOf<V>>; });
+}
+
+template <class F>
+decltype(auto) with_wide_type(mpimgr_type type, F&& body) {
+  if (wide_type(type) == MPIMGR_FLOAT64) return body(double{});
+  return body(std::complex<double>{});
+}
+
 template <class F>
 decltype(auto) with_index_type(mpimgr_type type, F&& body) {
   if (index_size(type) == sizeof(int32_t)) return body(int32_t{});
   return body(int64_t{});
+}
+
+// A real type takes the real part.
+template <class V>
+V as_value(std::complex<double> value) {
+  if constexpr (is_complex<V>) {
+    return V(value);
+  } else {
+    return static_cast<V>(value.real());
+  }
 }
 
 template <class V>

@@ -145,7 +145,8 @@ void add_solve(CLI::App& app, const Job& job) {
   add_count(command, "--restart", arguments->restart, "The iterations after which GMRES starts again");
   command.add_flag("--full-precision", arguments->full_precision,
                    "Never iterate on a copy in single precision");
-  add_path(command, "--coordinates", arguments->coordinates, "For multigrid: a row for each node of --block-size rows", "F");
+  add_path(command, "--coordinates", arguments->coordinates,
+           "For multigrid: a row for each node of --block-size rows", "F");
   add_path(command, "--svg", arguments->svg, "Draw the residual's history", "F");
   add_matrix_flags(command, *arguments);
   command.callback([&job, arguments] { solve(job, *arguments); });

@@ -71,15 +71,18 @@ int64_t columns_in(const Job& job, const LoadedMatrix& a, const std::string& pat
 
 // The file has a row for each node. It is read as vectors of an empty matrix whose rows are the nodes.
 void read_coordinates(const Job& job, const LoadedMatrix& a, const SolveArguments& arguments) {
-  const int64_t block = arguments.block_size, nodes = a.info().rows / block, own = a.info().local_rows / block;
+  const int64_t block = arguments.block_size, nodes = a.info().rows / block,
+                own = a.info().local_rows / block;
   mpimgr_file_info file{};
   std::vector<int64_t> owned;
   std::vector<double> by_axis, by_node;
   job.together([&] {
     file = describe_file(arguments.coordinates);
     if (file.rows != nodes || file.cols < 1 || file.cols > 3) {
-      throw Error(MPIMGR_ERR_ARGUMENT, arguments.coordinates + " is " + to_string(file.rows) + " x " + to_string(file.cols) +
-                      ", but must have 1 to 3 columns, and with --block-size " + to_string(block) + " a row for each of " + to_string(nodes) + " nodes");
+      throw Error(MPIMGR_ERR_ARGUMENT,
+                  arguments.coordinates + " is " + to_string(file.rows) + " x " + to_string(file.cols) +
+                      ", but must have 1 to 3 columns, and with --block-size " + to_string(block) +
+                      " a row for each of " + to_string(nodes) + " nodes");
     }
     owned.resize(a.info().local_rows);
     check(mpimgr_matrix_owned(a.handle(), MPIMGR_ROWS, 0, owned.data()));
@@ -87,12 +90,15 @@ void read_coordinates(const Job& job, const LoadedMatrix& a, const SolveArgument
     by_axis.resize(own * file.cols);
     by_node.resize(by_axis.size());
   });
-  const PartitionHandle owners(detail::query(mpimgr_partition_from_indices, job.comm(), owned.data(), own, 0));
+  const PartitionHandle owners(
+      detail::query(mpimgr_partition_from_indices, job.comm(), owned.data(), own, 0));
   mpimgr_matrix_options options{};
   options.rows = owners.get();
-  const detail::Owned<mpimgr_matrix, mpimgr_matrix_free> of_nodes(detail::query(
-      mpimgr_matrix_assemble, job.comm(), nodes, nodes, 0, nullptr, nullptr, nullptr, MPIMGR_INT64, MPIMGR_FLOAT64, 0, &options));
-  check(mpimgr_matrix_read_vectors(of_nodes.get(), MPIMGR_ROWS, file.cols, arguments.coordinates.c_str(), nullptr, by_axis.data()));
+  const detail::Owned<mpimgr_matrix, mpimgr_matrix_free> of_nodes(
+      detail::query(mpimgr_matrix_assemble, job.comm(), nodes, nodes, 0, nullptr, nullptr, nullptr,
+                    MPIMGR_INT64, MPIMGR_FLOAT64, 0, &options));
+  check(mpimgr_matrix_read_vectors(of_nodes.get(), MPIMGR_ROWS, file.cols, arguments.coordinates.c_str(),
+                                   nullptr, by_axis.data()));
   for (int64_t k = 0; k < own * file.cols; ++k) by_node[k] = by_axis[k % file.cols * own + k / file.cols];
   check(mpimgr_matrix_set_coordinates(a.handle(), static_cast<int32_t>(file.cols), by_node.data()));
 }
@@ -115,6 +121,7 @@ void report(const SolveArguments& arguments, const LoadedMatrix& a, const SolveO
                              {"setup_seconds", a.set_up_seconds},
                              {"solve_seconds", outcome.seconds}});
     std::vector<Object> levels;
+    levels.reserve(outcome.levels.size());
     for (const mpimgr_level_info& level : outcome.levels)
       levels.push_back({{"rows", level.rows}, {"entries", level.entries}, {"ranks", int64_t{level.ranks}}});
     json.push_back({"levels", std::move(levels)});
@@ -131,8 +138,9 @@ void report(const SolveArguments& arguments, const LoadedMatrix& a, const SolveO
   print_row("preconditioner", outcome.preconditioner());
   for (size_t k = 0; k < outcome.levels.size(); ++k) {
     const mpimgr_level_info& level = outcome.levels[k];
-    print_row(("level " + to_string(k)).c_str(), to_string(level.rows) + " rows, " + to_string(level.entries) + " entries, on " +
-                                                     to_string(level.ranks) + (level.ranks == 1 ? " rank" : " ranks"));
+    print_row(("level " + to_string(k)).c_str(),
+              to_string(level.rows) + " rows, " + to_string(level.entries) + " entries, on " +
+                  to_string(level.ranks) + (level.ranks == 1 ? " rank" : " ranks"));
   }
   print_row("result", outcome.result());
   print_row("residual", with_digits(outcome.convergence.residual) + " (true and relative; the tolerance is " +
@@ -203,7 +211,8 @@ void solve(const Job& job, const SolveArguments& arguments) {
   }
   mpimgr_solver_info info{};
   check(mpimgr_solver_get_info(solver.get(), &info));
-  for (int32_t k = 0; k < info.levels; ++k) check(mpimgr_solver_get_level(solver.get(), k, &outcome.levels.emplace_back()));
+  for (int32_t k = 0; k < info.levels; ++k)
+    check(mpimgr_solver_get_level(solver.get(), k, &outcome.levels.emplace_back()));
 
   // An x that does not solve the system is not written, so that no later step can mistake it.
   if (outcome.failure.empty() && !arguments.output.empty())

@@ -24,6 +24,11 @@ class Stored {
   T& operator[](int64_t i) const { return data()[i]; }
   T* begin() const { return data(); }
   T* end() const { return data() + size_; }
+  // Byte for byte.
+  bool operator==(const Stored& other) const {
+    return size_ == other.size_ &&
+           (empty() || data() == other.data() || std::memcmp(data(), other.data(), bytes()) == 0);
+  }
 
  private:
   std::shared_ptr<std::byte> memory_;

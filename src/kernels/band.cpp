@@ -19,17 +19,29 @@ Band::Band(const BandRows& rows, const MatrixProperties& properties, Arenas& are
   replace(prepare(rows.offsets, rows.values, arenas.values, scratch));
 }
 
-Band Band::in_single_precision(mpimgr_type type, double factor, ValueArenas& arenas) const {
+Band Band::without_values(mpimgr_type type) const {
   Band copy;
   copy.rows_ = rows_;
   copy.entries_ = entries_;
-  for (const auto& format : formats()) {
-    Format& single = *(copy.formats_[copy.count_++] = format->copy_for(type));
+  for (const auto& format : formats()) (copy.formats_[copy.count_++] = format->copy_for(type))->values = {};
+  return copy;
+}
+
+Band Band::in_single_precision(mpimgr_type type, double factor, ValueArenas& arenas) const {
+  Band copy = without_values(type);
+  for (size_t i = 0; i < count_; ++i) {
+    Format& single = *copy.formats_[i];
     single.item_size /= 2;
     single.compression.real_size /= 2;
-    single.values = core::in_single_precision(format->values, factor, arenas);
+    single.values = core::in_single_precision(formats_[i]->values, factor, arenas);
   }
   return copy;
+}
+
+bool Band::is_stored_like(const Band& other) const {
+  return std::ranges::equal(formats(), other.formats(), [](const auto& one, const auto& another) {
+    return one->has_pattern_of(*another);
+  });
 }
 
 int64_t Band::bytes() const {

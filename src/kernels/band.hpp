@@ -25,6 +25,9 @@ class Band {
 
   // `type` is the single-precision one, and `factor` is as in values.hpp. The patterns are shared.
   Band in_single_precision(mpimgr_type type, double factor, ValueArenas& arenas) const;
+  // As in LocalStorage.
+  Band without_values(mpimgr_type type) const;
+  bool is_stored_like(const Band& other) const;
 
   int32_t rows() const { return rows_; }
   int64_t entries() const { return entries_; }

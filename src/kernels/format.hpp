@@ -83,6 +83,7 @@ class Format {
 
   // A format that shares this one's pattern, for values of another precision, which the caller stores.
   virtual std::unique_ptr<Format> copy_for(mpimgr_type type) const = 0;
+  virtual bool has_pattern_of(const Format& other) const = 0;
 
   // Sets the length of each of its rows.
   virtual void count_entries(int64_t* lengths) const = 0;

@@ -167,6 +167,11 @@ class Groups final : public Format {
     return copy;
   }
 
+  bool has_pattern_of(const Format& other) const override {
+    const auto* alike = dynamic_cast<const Groups*>(&other);
+    return alike != nullptr && renumbered == other.renumbered && pattern_ == alike->pattern_;
+  }
+
   void count_entries(int64_t* lengths) const override {
     for_places(pattern_, [=](auto place) {
       for (const int32_t row : place.rows) lengths[row] = place.length;

@@ -41,6 +41,8 @@ struct GroupPattern {
   int32_t band_rows = 0, last_column = 0;
   bool scattered = false;
   bool ordered = false;
+
+  bool operator==(const GroupPattern&) const = default;
 };
 
 // Takes the rows of the band that are not yet taken. Null if they are all empty. The values are left for the

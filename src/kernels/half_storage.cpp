@@ -67,6 +67,13 @@ HalfStorage::HalfStorage(const HalfStorage& other, double factor)
   });
 }
 
+HalfStorage::HalfStorage(const HalfStorage& other, NoValues /*tag*/)
+    : LocalStorage(other, other.properties_.type),
+      pattern_(other.pattern_),
+      kernel_(other.kernel_),
+      values_(other.values_.size()),
+      symmetry_(other.symmetry_) {}
+
 void HalfStorage::multiply(const MultiplyArguments& product, const void* beta, const BandWork* after,
                            Conjugated conjugated) const {
   const bool overwrite = beta != nullptr && with_value_type(properties_.type, [&]<class V>(V zero) {
@@ -217,6 +224,26 @@ Commit HalfStorage::prepare_clearing(const Clearing& clearing) {
     }
   });
   return [patches] { patches->write(); };
+}
+
+bool HalfStorage::is_stored_like(const LocalStorage& other) const {
+  const auto* half = dynamic_cast<const HalfStorage*>(&other);
+  if (half == nullptr || !has_bands_of(other) || symmetry_ != half->symmetry_) return false;
+  const DiagonalPattern &own = *pattern_, &theirs = *half->pattern_;
+  return &own == &theirs ||
+         (own.shifts == theirs.shifts && std::ranges::equal(own.form_of_row, theirs.form_of_row) &&
+          std::ranges::equal(own.forms, theirs.forms, {}, &DiagonalPattern::Form::shifts,
+                             &DiagonalPattern::Form::shifts));
+}
+
+Commit HalfStorage::prepare_sum(const StoredSum& sum) {
+  return [this, sum] {
+    for_shares(values_.size() / value_size_, threads(), [&](Range mine) {
+      sum.add(element(static_cast<const HalfStorage&>(sum.a).values_.data(), mine.first),
+              element(static_cast<const HalfStorage&>(sum.b).values_.data(), mine.first),
+              element(values_.data(), mine.first), mine.size() * value_size_);
+    });
+  };
 }
 
 StorageCounts HalfStorage::counts() const {

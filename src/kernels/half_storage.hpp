@@ -46,6 +46,7 @@ class HalfStorage final : public LocalStorage {
   explicit HalfStorage(const MatrixProperties& properties);
   // As in_single_precision().
   HalfStorage(const HalfStorage& other, double factor);
+  HalfStorage(const HalfStorage& other, NoValues /*tag*/);
 
   void multiply(const MultiplyArguments& product, const void* beta, const BandWork* after) override {
     multiply(product, beta, after, {.below = symmetry_ != Symmetry::symmetric});
@@ -65,6 +66,12 @@ class HalfStorage final : public LocalStorage {
 
   Commit prepare_values(const ValueSource& source) override;
   Commit prepare_clearing(const Clearing& clearing) override;
+
+  bool is_stored_like(const LocalStorage& other) const override;
+  std::unique_ptr<LocalStorage> without_values() const override {
+    return std::make_unique<HalfStorage>(*this, NoValues());
+  }
+  Commit prepare_sum(const StoredSum& sum) override;
 
   int64_t bytes() const override { return values_.bytes() + pattern_->form_of_row.bytes(); }
   StorageCounts counts() const override;

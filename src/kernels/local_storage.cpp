@@ -28,6 +28,21 @@ void scale(mpimgr_type type, const void* beta, void* y, int64_t count) {
   });
 }
 
+void StoredSum::add(const std::byte* of_a, const std::byte* of_b, std::byte* out, int64_t bytes) const {
+  with_value_type(a.properties().type, [&]<class V>(V) {
+    using Real = RealOf<V>;
+    const auto *x = reinterpret_cast<const Real*>(of_a), *y = reinterpret_cast<const Real*>(of_b);
+    auto* sums = reinterpret_cast<Real*>(out);
+    const auto first = static_cast<Real>(alpha), second = static_cast<Real>(beta);
+    const int64_t count = bytes / int64_t{sizeof(Real)};
+    if (&a == &b && beta == 0) {
+      for (int64_t k = 0; k < count; ++k) sums[k] = first * x[k] + 0;
+    } else {
+      for (int64_t k = 0; k < count; ++k) sums[k] = first * x[k] + second * y[k] + 0;
+    }
+  });
+}
+
 LocalStorage::LocalStorage(const MatrixProperties& properties)
     : properties_(properties), value_size_(value_size(properties.type)) {}
 

@@ -62,11 +62,25 @@ struct Clearing {
   FunctionRef<const void*(int64_t, int32_t, const void*)> replace;
 };
 
+class LocalStorage;
+
+// alpha a + beta b, for finite factors and two matrices that are stored alike, so that their values lie in
+// the same places. If a is b and beta is 0, it is alpha a.
+struct StoredSum {
+  // `out` may be either of the others. No result is -0, so gaps stay as they are.
+  void add(const std::byte* of_a, const std::byte* of_b, std::byte* out, int64_t bytes) const;
+
+  double alpha, beta;
+  const LocalStorage &a, &b;
+};
+
 // Puts prepared values into effect. It cannot fail, and until it is called the matrix is as it was.
 using Commit = std::function<void()>;
 
 class LocalStorage {
  public:
+  struct NoValues {};
+
   virtual ~LocalStorage() = default;
 
   const MatrixProperties& properties() const { return properties_; }
@@ -108,6 +122,13 @@ class LocalStorage {
   virtual Commit prepare_values(const ValueSource& source) = 0;
   virtual Commit prepare_clearing(const Clearing& clearing) = 0;
 
+  // Whether the other has the same pattern in the same formats. Its values may be compressed differently.
+  virtual bool is_stored_like(const LocalStorage& other) const = 0;
+  // It shares the pattern, and is of no use until it has taken a sum.
+  virtual std::unique_ptr<LocalStorage> without_values() const = 0;
+  // The operands are stored like this, and last until the commit.
+  virtual Commit prepare_sum(const StoredSum& sum) = 0;
+
   virtual int64_t bytes() const = 0;
   virtual StorageCounts counts() const = 0;
 
@@ -116,6 +137,9 @@ class LocalStorage {
   // The same bands, for values of that type.
   LocalStorage(const LocalStorage& shape, mpimgr_type type);
   void add_band(int64_t rows, int64_t entries);
+  bool has_bands_of(const LocalStorage& other) const {
+    return first_rows_ == other.first_rows_ && first_entries_ == other.first_entries_;
+  }
 
   const std::byte* element(const void* array, int64_t i) const {
     return static_cast<const std::byte*>(array) + i * value_size_;

@@ -27,6 +27,13 @@ PlainStorage::PlainStorage(const PlainStorage& other, double factor)
   });
 }
 
+PlainStorage::PlainStorage(const PlainStorage& other, NoValues /*tag*/)
+    : LocalStorage(other, other.properties_.type),
+      hot_columns_(std::span(other.hot_columns_)),
+      packed_(other.packed_.size()) {
+  for (const Band& band : other.bands_) bands_.push_back(band.without_values(properties_.type));
+}
+
 int64_t PlainStorage::entries_where(FunctionRef<bool(const Format&)> test) const {
   int64_t total = 0;
   for (const Band& band : bands_) {
@@ -81,7 +88,7 @@ void PlainStorage::interleave(const MultiplyArguments& product, int threads) {
       auto* to = reinterpret_cast<B*>(interleaved_.data()) + mine.first * interleaved_vectors;
       for (int64_t k = mine.first; k < mine.last; ++k) {
         const int64_t column = hot != nullptr ? hot[k] : k;
-        __builtin_prefetch(to + 2048 / sizeof(B), 1);
+        __builtin_prefetch(reinterpret_cast<const char*>(to) + 2048, 1);
         for (const B* vector : from) *to++ = vector[column];
       }
     });
@@ -225,6 +232,51 @@ Commit PlainStorage::prepare_clearing(const Clearing& clearing) {
   return [patches, replacements] {
     patches->write();
     for (auto& [format, values] : *replacements) format->values = std::move(values);
+  };
+}
+
+bool PlainStorage::is_stored_like(const LocalStorage& other) const {
+  const auto* plain = dynamic_cast<const PlainStorage*>(&other);
+  return plain != nullptr && has_bands_of(other) && std::ranges::equal(hot_columns_, plain->hot_columns_) &&
+         std::ranges::equal(bands_, plain->bands_, &Band::is_stored_like);
+}
+
+// Values that are plain in both operands are added at the commit, if they can be into the present array.
+Commit PlainStorage::prepare_sum(const StoredSum& sum) {
+  const auto for_formats =
+      [this, sum](Range some, FunctionRef<void(int64_t, Format&, const Values&, const Values&)> visit) {
+        for (int64_t b = some.first; b < some.last; ++b) {
+          const auto of_a = static_cast<const PlainStorage&>(sum.a).band(b).formats(),
+                     of_b = static_cast<const PlainStorage&>(sum.b).band(b).formats();
+          for (int64_t i = 0; i < std::ssize(of_a); ++i)
+            visit(2 * b + i, *bands_[b].formats()[i], of_a[i]->values, of_b[i]->values);
+        }
+      };
+  const auto fresh = std::make_shared<std::vector<std::optional<Values>>>(2 * bands_.size());
+  ValueArenas arenas;
+  for_band_shares(threads(), [&](Range mine) {
+    std::array<Bytes, 3> scratch;
+    for_formats(mine, [&](int64_t place, const Format& format, const Values& x, const Values& y) {
+      const int64_t bytes = format.items * format.item_size;
+      if (x.plain() && y.plain()) {
+        if (!format.values.plain()) (*fresh)[place].emplace().items = arenas.plain.allocate<std::byte>(bytes);
+        return;
+      }
+      sum.add(x.sequence(format.item_size, scratch[0]), y.sequence(format.item_size, scratch[1]),
+              room(scratch[2], bytes), bytes);
+      (*fresh)[place] = store_values(scratch[2], format.item_size, format.compression, arenas);
+      format.note_repeats(*(*fresh)[place], arenas.compressed);
+    });
+  });
+  return [this, sum, fresh, for_formats] {
+    for_band_shares(threads(), [&](Range mine) {
+      for_formats(mine, [&](int64_t place, Format& format, const Values& x, const Values& y) {
+        const bool remains_to_add = x.plain() && y.plain();
+        if ((*fresh)[place]) format.values = std::move(*(*fresh)[place]);
+        if (remains_to_add)
+          sum.add(x.items.data(), y.items.data(), format.values.items.data(), format.values.items.size());
+      });
+    });
   };
 }
 

@@ -13,6 +13,7 @@ class PlainStorage final : public LocalStorage {
   PlainStorage(const MatrixProperties& properties, std::vector<Band> bands);
   // As in_single_precision().
   PlainStorage(const PlainStorage& other, double factor);
+  PlainStorage(const PlainStorage& other, NoValues /*tag*/);
 
   void multiply(const MultiplyArguments& product, const void* beta, const BandWork* after) override;
   // The first call makes room for the threads' partial sums, and without that memory it uses one thread.
@@ -29,6 +30,12 @@ class PlainStorage final : public LocalStorage {
 
   Commit prepare_values(const ValueSource& source) override;
   Commit prepare_clearing(const Clearing& clearing) override;
+
+  bool is_stored_like(const LocalStorage& other) const override;
+  std::unique_ptr<LocalStorage> without_values() const override {
+    return std::make_unique<PlainStorage>(*this, NoValues());
+  }
+  Commit prepare_sum(const StoredSum& sum) override;
 
   int64_t bytes() const override;
   StorageCounts counts() const override;

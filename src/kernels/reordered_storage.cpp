@@ -102,6 +102,23 @@ class ReorderedStorage final : public LocalStorage {
     return stored_->prepare_clearing({marked_rows.data(), marked_columns.data(), replace});
   }
 
+  bool is_stored_like(const LocalStorage& other) const override {
+    const auto* reordered = dynamic_cast<const ReorderedStorage*>(&other);
+    return reordered != nullptr && has_bands_of(other) &&
+           numbers_.old_numbers == reordered->numbers_.old_numbers &&
+           stored_->is_stored_like(*reordered->stored_);
+  }
+
+  std::unique_ptr<LocalStorage> without_values() const override {
+    return std::make_unique<ReorderedStorage>(*this, std::make_unique<PlainStorage>(*stored_, NoValues()),
+                                              numbers_);
+  }
+
+  Commit prepare_sum(const StoredSum& sum) override {
+    return stored_->prepare_sum({sum.alpha, sum.beta, *static_cast<const ReorderedStorage&>(sum.a).stored_,
+                                 *static_cast<const ReorderedStorage&>(sum.b).stored_});
+  }
+
   int64_t bytes() const override {
     return stored_->bytes() + 2 * numbers_.old_numbers.bytes() + 2 * x_.bytes();
   }

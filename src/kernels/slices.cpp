@@ -129,6 +129,11 @@ class Slices final : public Format {
     return copy;
   }
 
+  bool has_pattern_of(const Format& other) const override {
+    const auto* alike = dynamic_cast<const Slices*>(&other);
+    return alike != nullptr && renumbered == other.renumbered && pattern_ == alike->pattern_;
+  }
+
   void count_entries(int64_t* lengths) const override {
     std::array<int32_t, slice_rows> counts{};
     int32_t counted = -1;
@@ -154,7 +159,7 @@ class Slices final : public Format {
         const int64_t first = offsets[slice.row], count = slice.count;
         if (offsets[slice.row + slice_rows] - first == count * slice_rows) {
           for (int64_t d = 0; d < count; ++d, item += slice_rows) {
-            __builtin_prefetch(item + 4096 / sizeof(B));
+            __builtin_prefetch(reinterpret_cast<const char*>(item) + 4096);
             const int32_t column = slice.row + shifts[d];
             for (int lane = 0; lane < slice_rows; ++lane) {
               columns[first + lane * count + d] = column + lane;
@@ -165,7 +170,7 @@ class Slices final : public Format {
         }
         for (int lane = 0; lane < slice_rows; ++lane) {
           for (int64_t d = lane; d < count; d += slice_rows)
-            __builtin_prefetch(item + d * slice_rows + 4096 / sizeof(B));
+            __builtin_prefetch(reinterpret_cast<const char*>(item + d * slice_rows) + 4096);
           // Each diagonal is written, and a gap is then written over.
           for (int64_t d = 0, k = offsets[slice.row + lane], last = offsets[slice.row + lane + 1]; k < last;
                ++d) {

@@ -30,6 +30,8 @@ struct SlicePattern {
   Stored<int32_t> shifts;  // Column minus row.
   Stored<uint8_t> masks;
   int32_t rows = 0;  // Of the band.
+
+  bool operator==(const SlicePattern&) const = default;
 };
 
 using RowSet = std::bitset<band_rows>;

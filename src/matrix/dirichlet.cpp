@@ -75,15 +75,6 @@ OwnedValues send_to_owners(const StoredMatrix& matrix, const FixedValues& fixed)
   return owned;
 }
 
-template <class V>
-V from_scalar(Scalar value) {
-  if constexpr (is_complex<V>) {
-    return V(value);
-  } else {
-    return static_cast<V>(value.real());
-  }
-}
-
 // On a grid too, the entry (i, i) lies with the owner of i.
 int64_t owned_row(const StoredMatrix& matrix, const Constraints::Entry& on_diagonal) {
   return matrix.rows().owners().find_local(matrix.comm().rank(), matrix.global_row(on_diagonal.row));
@@ -161,8 +152,7 @@ void subtract_removed(std::span<const Constraints::Entry> removed, const V* owne
     const int64_t row = removed[k].row;
     V sum{};
     for (; k < removed.size() && removed[k].row == row; ++k)
-      sum +=
-          times(from_scalar<V>(removed[k].value), (removed[k].is_ghost ? ghosts : owned)[removed[k].column]);
+      sum += times(as_value<V>(removed[k].value), (removed[k].is_ghost ? ghosts : owned)[removed[k].column]);
     sums[row] -= sum;
   }
 }
@@ -211,7 +201,7 @@ void constrain(StoredMatrix& matrix, const FixedValues& fixed, void* b, void* x)
     if (on_grid) matrix.add_to_owned_rows(sums.data(), b);
     for (const Constraints::Entry& entry : constraints->diagonal) {
       const int64_t i = owned_row(matrix, entry);
-      static_cast<V*>(b)[i] = times(from_scalar<V>(entry.value), values[i]);
+      static_cast<V*>(b)[i] = times(as_value<V>(entry.value), values[i]);
       if (x != nullptr) static_cast<V*>(x)[i] = values[i];
     }
   });

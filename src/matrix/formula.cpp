@@ -6,7 +6,7 @@
 #include "base/mix.hpp"
 #include "base/scalar.hpp"
 #include "comm/typed.hpp"
-#include "matrix/algebra.hpp"
+#include "matrix/alike_sum.hpp"
 #include "matrix/build/route_planner.hpp"
 
 namespace mpimgr::core {
@@ -127,18 +127,27 @@ class KeptOperand {
 
 }  // namespace
 
-// A result that never takes new values keeps only the keys of its operands' patterns.
+// A result that never takes new values keeps only the keys of its operands' patterns. It has none if those
+// are its own.
 class FormulaPlan {
  public:
-  FormulaPlan(Formula::Kind kind, std::array<std::uint64_t, 2> keys) : kind_(kind), keys_(keys) {}
+  using Keys = std::array<std::uint64_t, 2>;
+
+  FormulaPlan(Formula::Kind kind, std::optional<Keys> keys) : kind_(kind), keys_(keys) {}
 
   Formula::Kind kind() const { return kind_; }
 
   // Collective set-up.
   void renew(StoredMatrix& result, const Formula& formula) {
+    if ((!keys_ || (*keys_)[0] == (*keys_)[1]) && is_alike_sum(formula, result))
+      return renew_alike_sum(formula, result);
+    if (!keys_) {
+      const std::uint64_t key = pattern_key(result.comm(), result.owned_rows());
+      keys_ = {key, key};
+    }
     const auto drop_plan = [&] { plan_.reset(); };
-    a_.follow(*formula.a, keys_[0], "a", drop_plan);
-    b_.follow(*formula.b, keys_[1], "b", drop_plan);
+    a_.follow(*formula.a, (*keys_)[0], "a", drop_plan);
+    b_.follow(*formula.b, (*keys_)[1], "b", drop_plan);
     if (!plan_) {
       make_plan(result);
     } else if (plan_->product) {
@@ -190,19 +199,20 @@ class FormulaPlan {
   }
 
   Formula::Kind kind_;
-  std::array<std::uint64_t, 2> keys_;
+  std::optional<Keys> keys_;
   KeptOperand a_, b_;
   std::optional<Plan> plan_;
 };
 
-std::shared_ptr<StoredMatrix> evaluate(const Formula& formula, MatrixOptions options) {
+namespace {
+
+// Collective set-up.
+std::shared_ptr<StoredMatrix> evaluate_by_rows(const Formula& formula, const MatrixOptions& options,
+                                               std::optional<FormulaPlan::Keys>& keys) {
   Comm& comm = formula.a->comm();
-  check_formula(comm, formula);
   Rows a = formula.a->owned_rows(), b = second_operand(formula, a);
-  const std::uint64_t a_key = pattern_key(comm, a),
-                      b_key = formula.a == formula.b ? a_key : pattern_key(comm, b);
-  std::shared_ptr<FormulaPlan> plan;
-  together(comm, [&] { plan = std::make_shared<FormulaPlan>(formula.kind, std::array{a_key, b_key}); });
+  const std::uint64_t a_key = pattern_key(comm, a);
+  keys = {a_key, formula.a == formula.b ? a_key : pattern_key(comm, b)};
   Placed result{{a.owners, formula.a->layout().cols}, {}};
   if (formula.kind == Formula::Kind::product) {
     result.layout.cols = b.local.cols() == a.owners.size() ? a.owners : formula.b->layout().cols;
@@ -216,19 +226,32 @@ std::shared_ptr<StoredMatrix> evaluate(const Formula& formula, MatrixOptions opt
   }
   a = {};
   b = {};
+  return store_result(comm, std::move(result), options,
+                      formula.a->reproducible() && formula.b->reproducible());
+}
+
+}  // namespace
+
+std::shared_ptr<StoredMatrix> evaluate(const Formula& formula, MatrixOptions options) {
+  Comm& comm = formula.a->comm();
+  check_formula(comm, formula);
   const bool keeps_nodes =
       formula.kind == Formula::Kind::sum && !options.rows && options.strategy == MPIMGR_PARTITION_ROWS;
   const StoredMatrix& with_nodes = operand_with_nodes(formula);
+  const bool has_options =
+      !keeps_nodes || options.cols || options.block_size != 1 || options.reproducible || options.refillable;
   if (keeps_nodes && options.block_size == 1) options.block_size = with_nodes.layout().block_size;
-  auto matrix =
-      store_result(comm, std::move(result), options, formula.a->reproducible() && formula.b->reproducible());
+  std::optional<FormulaPlan::Keys> keys;
+  auto matrix = largest(comm, has_options ? 1 : 0) == 0 && is_alike_sum(formula, with_nodes)
+                    ? make_alike_sum(formula, with_nodes)
+                    : evaluate_by_rows(formula, options, keys);
   together(comm, [&] {
+    matrix->formula.plan = std::make_shared<FormulaPlan>(formula.kind, keys);
     if (!keeps_nodes || options.block_size != with_nodes.layout().block_size) return;
     const NodeInfo& nodes = with_nodes.nodes();
     matrix->set_nodes({nodes.dimensions, nodes.near_null_count, Buffer<double>(std::span(nodes.coordinates)),
                        Bytes(std::span(nodes.near_null))});
   });
-  matrix->formula.plan = std::move(plan);
   return matrix;
 }
 

@@ -1,5 +1,6 @@
 core_sources += files(
   'algebra.cpp',
+  'alike_sum.cpp',
   'build/assemble.cpp',
   'build/block_transfer.cpp',
   'build/make.cpp',

@@ -21,15 +21,6 @@ int low_bits_for(size_t words) {
   return std::clamp(22 - static_cast<int>(std::bit_width(words)), 5, BasisBlocks::most_low_bits);
 }
 
-template <class V>
-V value_of_scalar(Scalar value) {
-  if constexpr (is_complex<V>) {
-    return V(value);
-  } else {
-    return V(value.real());
-  }
-}
-
 // A sum of words on the low bits, as a matrix for each two kinds of block.
 template <class V>
 class LowMatrix {
@@ -48,10 +39,10 @@ class LowMatrix {
           for (auto word = first; word != last; ++word)
             sum += pauli_sign(low & word->first.second) * word->second;
           if (flips == 0) {
-            diagonal_.push_back(value_of_scalar<V>(sum));
+            diagonal_.push_back(as_value<V>(sum));
           } else if (sum != 0.0) {
             by_kinds[kind * kinds_ + blocks.kind_of_low(low ^ flips)].push_back(
-                {value_of_scalar<V>(sum), blocks.place_of(low), blocks.place_of(low ^ flips)});
+                {as_value<V>(sum), blocks.place_of(low), blocks.place_of(low ^ flips)});
           }
         }
       }
@@ -220,7 +211,7 @@ class SectorSum final : public PauliOperator {
       if (place == BlockExchange::no_block || (ones != nullptr && part.flip != 0)) continue;
       Scalar sum;
       for (const auto& [signs, weight] : part.weights) sum += pauli_sign(high & signs) * weight;
-      const V factor = value_of_scalar<V>(sum);
+      const V factor = as_value<V>(sum);
       const auto add = [&](const auto& scale) {
         part.low.add_product(
             scale, kind, sums, length, sources_.blocks.kind_of(high ^ sources_.flips[part.flip]),

@@ -139,8 +139,7 @@ MatrixFacts find_facts(Operator& a) {
   if ((facts.hermitian || facts.complex_symmetric) && facts.root_weights.size() > 0)
     test_symmetry(facts.root_weights[0]);
   facts.hermitian = a.known_hermitian().value_or(facts.hermitian);
-  if (facts.stored)
-    examine_row_sums(a, work[0], work[1], *sums, facts);
+  if (facts.stored) examine_row_sums(a, work[0], work[1], *sums, facts);
   return facts;
 }
 

@@ -356,7 +356,8 @@ Csr CsrProduct::pattern(int64_t cols, std::span<const int64_t> names) const {
             const I shift = I(run->shift * (row - run->row));
             offsets[row] = Out(entry);
             if (names.empty()) {
-              for (int64_t k = 0; k < length; ++k) columns[entry + k] = Out(first[k]) + Out(shift);
+              for (int64_t k = 0; k < length; ++k)
+                columns[entry + k] = static_cast<Out>(first[k] + int64_t{shift});
             } else {
               for (int64_t k = 0; k < length; ++k) columns[entry + k] = Out(names[first[k] + shift]);
             }

@@ -33,15 +33,6 @@ int64_t columns_in_either(std::span<const I> a, std::span<const I> b) {
   return static_cast<int64_t>(count + (a.size() - i) + (b.size() - j));
 }
 
-template <class V>
-V factor_of_sum(std::complex<double> factor) {
-  if constexpr (is_complex<V>) {
-    return V(factor);
-  } else {
-    return V(factor.real());
-  }
-}
-
 }  // namespace
 
 CsrSum::CsrSum(Csr a, Csr b) : a_(std::move(a)), b_(std::move(b)), entries_(a_.entries()) {
@@ -82,7 +73,7 @@ Csr CsrSum::pattern() const {
 
 template <class I, class V>
 void CsrSum::add_rows(const Terms& terms, Range rows, V* out) const {
-  const V alpha = factor_of_sum<V>(terms.alpha), beta = factor_of_sum<V>(terms.beta);
+  const V alpha = as_value<V>(terms.alpha), beta = as_value<V>(terms.beta);
   const V *a = static_cast<const V*>(terms.a) + a_.offset(rows.first),
           *b = static_cast<const V*>(terms.b) + b_.offset(rows.first);
   const auto add_both = [&](int64_t count) {

@@ -28,7 +28,7 @@ struct Input {
 struct Repeated {
   Repeated() = default;
   template <class F>
-  Repeated(F once)
+  Repeated(const F& once)
       : run([once](int64_t repeats) {
           for (int64_t k = 0; k < repeats; ++k) once();
         }) {}
@@ -152,10 +152,10 @@ void add_matrices(Scene& s) {
   };
   const Matrix* a = &s.matrix.emplace(assemble());
   mpimgr_matrix* m = a->handle();
-  const auto add = [&](const char* name, auto from_c, auto from_cpp) {
+  const auto add = [&](const char* name, const auto& from_c, const auto& from_cpp) {
     s.families[name] = {Repeated(), [=] { check(from_c()); }, from_cpp};
   };
-  const auto add_maker = [&](const char* name, auto from_c, auto from_cpp) {
+  const auto add_maker = [&](const char* name, const auto& from_c, const auto& from_cpp) {
     s.families[name] = {Repeated(),
                         [=] {
                           mpimgr_matrix* made = nullptr;
@@ -203,7 +203,7 @@ void add_matrices(Scene& s) {
         return mpimgr_domain_stencil_matrix(grid->handle(), offsets.data(), 5, coefficients.data(), 5,
                                             MPIMGR_FLOAT64, nullptr, out);
       },
-      [=] { return grid->stencil_matrix<double>({{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}}, coefficients); });
+      [=] { return grid->stencil_matrix({{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}}, coefficients); });
   add_maker(
       "load", [=](auto out) { return mpimgr_matrix_load(c, in.path, MPIMGR_FLOAT64, nullptr, nullptr, out); },
       [=] { return Matrix::load(*comm, in.path); });

@@ -74,7 +74,7 @@ TEST_F(Checkpoints, AGridsFieldsAndNumbersAreRestored) {
   const std::vector<std::array<float, 2>> u(faces.padded_size(), {1, 2});
   cells.save(path, {{"p", p}, {"u", u, {faces.handle()}}}, {{"step", 7}, {"time", 0.25}}, {1, 2});
   std::vector<int64_t> found(p.size(), untouched);
-  EXPECT_EQ(cells.load(path, {{"p", found}}), (mpimgr::Numbers{{"step", 7}, {"time", 0.25}}));
+  EXPECT_EQ(cells.load(path, {{"p", found}}), (mpimgr::NamedNumbers{{"step", 7}, {"time", 0.25}}));
   EXPECT_EQ(found, p);
   EXPECT_THROW(cells.load(path, {{"u", found}}), mpimgr::FormatError);
 }

@@ -31,7 +31,8 @@ mpimgr.save_points(world, "particles.vtkhdf", points, {"twice": 2 * points})
 corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [2, 0.0]]) + [3 * world.rank, 0]
 for name, first in ("own", 0), ("all", 5 * (world.rank - 1)):
     count = min(world.rank, 1)
-    cells = {"quadrilateral": np.array([[0, 1, 2, 3]])[:count] + first, "triangle": np.array([[1, 4, 2]])[:count] + first}
+    cells = {"quadrilateral": np.array([[0, 1, 2, 3]])[:count] + first,
+             "triangle": np.array([[1, 4, 2]])[:count] + first}
     mpimgr.save_mesh(world, f"mesh-{name}.vtkhdf", corners[:5 * count], cells, {"twice": 2 * corners[:5 * count]},
                      cell_fields={"area": np.array([1, 0.5])[:2 * count]}, global_corners=name == "all")
 """

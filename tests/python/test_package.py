@@ -17,6 +17,11 @@ def program(text, ranks=3, **options):
     return run(sys.executable, "-c", PRELUDE + text, ranks=ranks, timeout=60, env={"PYTHONUNBUFFERED": ""}, **options)
 
 
+def test_algebra_in_the_storage_of_large_matrices(tmp_path):
+    run(sys.executable, SOURCE / "tests/python/on_ranks.py", tmp_path, "algebra", ranks=2,
+        env={"MPIMGR_TUNING": "small"})
+
+
 @pytest.mark.parametrize("ranks, check", [(1, "0"), (3, "0"), (2, "1")])
 def test_on_ranks(ranks, check, tmp_path):
     output = run(sys.executable, SOURCE / "tests/python/on_ranks.py", tmp_path, ranks=ranks,

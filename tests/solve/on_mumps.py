@@ -18,7 +18,8 @@ def error_of(whole, wanted, making=None, **options):
 for dtype in [np.float32, float, np.complex64, complex]:
     for whole in [helmholtz(12, 2, 1.1), helmholtz(12, 2, 1.1) + sparse.eye(144, k=1)]:
         whole = (whole * (1 + 1j if np.dtype(dtype).kind == "c" else 1)).astype(dtype)
-        assert error_of(whole, random.uniform(1, 2, 144), {"strategy": mpimgr.Strategy.GRID}) < 1e4 * np.finfo(dtype).eps
+        error = error_of(whole, random.uniform(1, 2, 144), {"strategy": mpimgr.Strategy.GRID})
+        assert error < 1e4 * np.finfo(dtype).eps
 assert error_of(sparse.csr_matrix([[0.0, 2.0], [1.0, 0.0]]), np.ones(2)) == 0
 assert error_of(*scrambled(400)) < 1e-10
 for viscosity in [1e-12, 1, 1e21]:

@@ -43,7 +43,8 @@ def test_the_generated_kinds_are_as_documented_and_get_their_method(generated, t
     assert np.allclose(a.sum(axis=1), excess, rtol=0, atol=1e-13)
     assert ((a != a.T).nnz == 0) == (kind == "diffusion")
 
-    report = json.loads(solve(generated[kind], "--preconditioner", "jacobi", "-o", tmp_path / "x.mtx", "--json", ranks=3).stdout)
+    report = json.loads(solve(generated[kind], "--preconditioner", "jacobi", "-o", tmp_path / "x.mtx", "--json",
+                              ranks=3).stdout)
     assert (report["method"], report["preconditioner"], report["b"]) == (method, "jacobi", "ones")
     true = residual(a, np.ones((216, 1)), scipy.io.mmread(tmp_path / "x.mtx"))
     assert true <= 1e-8 and report["residual"] == pytest.approx(true, abs=1e-11)
@@ -121,7 +122,7 @@ def test_the_last_iterations_are_left_to_the_factors(tmp_path):
 
 
 def test_multigrid_takes_coordinates_and_reports_its_levels(tmp_path):
-    run(PROGRAM, "generate", "beam", 3, "-o", tmp_path / "a.mtx")
+    harness.run(PROGRAM, "generate", "beam", 3, "-o", tmp_path / "a.mtx")
     np.savetxt(tmp_path / "xyz.txt", np.indices((19, 4, 4)).reshape(3, -1).T)
     flags = [tmp_path / "a.mtx", "--preconditioner", "multigrid", "--coordinates", tmp_path / "xyz.txt"]
     lines = solve(*flags, "--block-size", 3, "-o", tmp_path / "x.mtx", ranks=3).stdout

@@ -20,6 +20,7 @@ void GOMP_critical_name_end(void** /*name*/) { critical_section.unlock(); }
 
 void GOMP_parallel(void (*body)(void*), void* data, unsigned threads, unsigned /*flags*/) {
   std::vector<std::jthread> team;
+  team.reserve(threads);
   for (int number = 0; number < static_cast<int>(threads); ++number) {
     team.emplace_back([=] {
       own_number = number;

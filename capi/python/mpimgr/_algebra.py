@@ -63,7 +63,7 @@ class Algebra(Vectors, Operators):
 
     @staticmethod
     def from_sum(alpha: complex, a: Operators, beta: complex, b: Operators, **options: Any) -> Any:
-        """`alpha * a + beta * b` in one step, with the options of `repartition`. By default it has the owners of `a`."""
+        """`alpha * a + beta * b` in one step, with the options of `repartition`. By default it has `a`'s owners."""
         first, second = _operands(a, b)
         x, y = first._factors(alpha, beta)
         return first._derive("matrix_sum", (x, first._handle, y, second._handle), second, options)
@@ -108,7 +108,8 @@ class Algebra(Vectors, Operators):
     def scale(self, left: Optional[ArrayLike] = None, right: Optional[ArrayLike] = None) -> None:
         """Multiplies entry (i, j) by `left[i] * right[j]`, in place. Each is a vector, one number, or None for 1."""
         with self.comm._together():
-            factors = [None if given is None else self._one_each(given, side) for given, side in zip((left, right), Side)]
+            factors = [None if given is None else self._one_each(given, side)
+                       for given, side in zip((left, right), Side)]
         call("matrix_scale", self._handle, *factors)
         self._note_change()
 
@@ -181,7 +182,8 @@ class Transposed(Operators):
         if name.startswith("__") or name == "_matrix" or not hasattr(self._matrix, name):
             raise AttributeError(name)
         if name in self._IN_PLACE:
-            raise Error(f"this is a view of a matrix, which {name} cannot change; transpose() makes a copy", Status.STATE)
+            raise Error(f"this is a view of a matrix, which {name} cannot change; transpose() makes a copy",
+                        Status.STATE)
         return getattr(self._matrix if name in ("entries", "nnz") else self._stored(), name)
 
     def _stored(self) -> Algebra:

@@ -16,7 +16,7 @@ from ._files import flat_type_of
 from ._points import agreed_points
 from ._runtime import Handle, Path, call, encoded, integer, query
 
-Numbers = dict[str, Union[int, float]]
+NamedNumbers = dict[str, Union[int, float]]
 
 _CELL_TYPES = {"vertex": c.CELL_VERTEX, "line": c.CELL_LINE, "triangle": c.CELL_TRIANGLE,
                "quadrilateral": c.CELL_QUADRILATERAL, "tetrahedron": c.CELL_TETRAHEDRON,
@@ -56,12 +56,12 @@ class State:
                 raise Error(f"the field {name!r} must have a row for each item")
             self.add(name, array, array.ndim - 1, **options)
 
-    def loaded(self) -> Numbers:
+    def loaded(self) -> NamedNumbers:
         """Completes a load, and gives the file's numbers."""
         for array, listed in self._arrays:
             if not np.may_share_memory(array, listed):
                 array[...] = listed
-        numbers: Numbers = {}
+        numbers: NamedNumbers = {}
         for index in itertools.count():
             name, kind = query("state_list_number", self.handle, index)
             if name is None:
@@ -88,7 +88,7 @@ def count_points(comm: Comm, path: Path) -> int:
     return int(query("points_count", comm._handle, name)[0])
 
 
-def load_points(comm: Comm, path: Path, points: Array, fields: Optional[Mapping[str, Array]] = None) -> Numbers:
+def load_points(comm: Comm, path: Path, points: Array, fields: Optional[Mapping[str, Array]] = None) -> NamedNumbers:
     """Fills the points and the fields, whose lengths add up to the file's, and returns its numbers."""
     with comm._together():
         if not all(isinstance(array, np.ndarray) for array in (points, *(fields or {}).values())):

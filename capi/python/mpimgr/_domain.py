@@ -12,7 +12,7 @@ from . import _declarations as c
 from . import _grid_matrices
 from ._arrays import Array, Order, readable, writable
 from ._c import Error, Op
-from ._checkpoint import Numbers, State
+from ._checkpoint import NamedNumbers, State
 from ._comm import Comm
 from ._files import flat_type_of, fortran_array_type_of, has_reversed_cells
 from ._runtime import Handle, Path, call, encoded, integer
@@ -61,7 +61,7 @@ class Domain:
                 options.slabs = counts
             options.ranks = along
             start, count, padded, chosen = np.empty((4, cells.size), np.int64)
-        self._handle = Handle("domain", "domain_create", comm._handle, cells.size, cells, options)
+        self._handle: Handle = Handle("domain", "domain_create", comm._handle, cells.size, cells, options)
         call("domain_box", self._handle, cells.size, start, count)
         call("domain_shapes", self._handle, cells.size, None, padded, chosen)
         self.comm, self.order = comm, order
@@ -149,7 +149,7 @@ class Domain:
             corner, sizes = (readable(np.broadcast_to(given, len(self.shape)), float) for given in (origin, spacing))
         call("domain_save", self._handle, name, state.handle, corner, sizes)
 
-    def load(self, path: Path, fields: Mapping[str, Any]) -> Numbers:
+    def load(self, path: Path, fields: Mapping[str, Any]) -> NamedNumbers:
         """Fills the boxes of the fields from such a file, and returns its numbers. A failure changes no field."""
         with self.comm._together():
             name, state = encoded(path), self._listed(State(loading=True), fields)

@@ -80,4 +80,4 @@ def solve(self: Any, solver: Any, b: ArrayLike, x: Optional[Array] = None, **opt
         chosen.convergence = convergence_of(report)
         raise ConvergenceError(str(error), solution, chosen.convergence) from None
     chosen.convergence = convergence_of(report)
-    return solution
+    return np.asarray(solution)

@@ -13,7 +13,7 @@
 namespace mpimgr {
 
 // The numbers of a checkpoint, as in `{{"step", 7}, {"time", 0.25}}`.
-using Numbers = std::map<std::string, std::variant<std::int64_t, double>>;
+using NamedNumbers = std::map<std::string, std::variant<std::int64_t, double>>;
 
 // What a field has an item for, if that is not the default: `{.domain = faces.handle()}` or `{.on_cells =
 // true}`.
@@ -62,7 +62,7 @@ using OwnedState = Owned<mpimgr_state, mpimgr_state_free>;
 // Collective.
 template <class Data>
 OwnedState state_of(const Comm& comm, const char* call, const std::vector<NamedField<Data>>& fields,
-                    const Numbers& numbers = {}) {
+                    const NamedNumbers& numbers = {}) {
   return comm.together(call, [&] {
     OwnedState state(query(mpimgr_state_create));
     for (const NamedField<Data>& field : fields) {
@@ -81,9 +81,9 @@ OwnedState state_of(const Comm& comm, const char* call, const std::vector<NamedF
 }
 
 // Collective.
-inline Numbers numbers_of(const Comm& comm, const char* call, const mpimgr_state* state) {
+inline NamedNumbers numbers_of(const Comm& comm, const char* call, const mpimgr_state* state) {
   return comm.together(call, [&] {
-    Numbers numbers;
+    NamedNumbers numbers;
     for (;;) {
       const char* name = nullptr;
       mpimgr_type type = 0;
@@ -102,7 +102,7 @@ inline Numbers numbers_of(const Comm& comm, const char* call, const mpimgr_state
 
 // Collective set-up. Writes each rank's particles after those of the rank before, whole or not at all.
 inline void save_points(const Comm& comm, const std::string& path, Points<> points,
-                        const SavedFields& fields = {}, const Numbers& numbers = {}) {
+                        const SavedFields& fields = {}, const NamedNumbers& numbers = {}) {
   check(mpimgr_points_save(comm.handle(), path.c_str(), points.dimensions, points.first, points.count,
                            points.stride, detail::state_of(comm, "save_points", fields, numbers).get()));
 }
@@ -116,8 +116,8 @@ inline std::int64_t count_points(const Comm& comm, const std::string& path) {
 
 // Collective set-up. Fills the points and the fields, whose lengths add up to the file's, and returns its
 // numbers.
-inline Numbers load_points(const Comm& comm, const std::string& path, Points<double> points,
-                           const LoadedFields& fields = {}) {
+inline NamedNumbers load_points(const Comm& comm, const std::string& path, Points<double> points,
+                                const LoadedFields& fields = {}) {
   const detail::OwnedState state = detail::state_of(comm, "load_points", fields);
   check(mpimgr_points_load(comm.handle(), path.c_str(), points.dimensions, points.first, points.count,
                            points.stride, state.get()));
@@ -133,7 +133,7 @@ struct MeshCells {
 
 // Collective set-up. As save_points, with cells between the points.
 inline void save_mesh(const Comm& comm, const std::string& path, Points<> points, const MeshCells& cells,
-                      const SavedFields& fields = {}, const Numbers& numbers = {}) {
+                      const SavedFields& fields = {}, const NamedNumbers& numbers = {}) {
   check(mpimgr_mesh_save(comm.handle(), path.c_str(), points.dimensions, points.first, points.count,
                          points.stride, cells.types.data(), std::ssize(cells.types), cells.corners.data(),
                          std::ssize(cells.corners), 0, cells.global_corners ? 1 : 0,

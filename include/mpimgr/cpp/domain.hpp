@@ -147,7 +147,7 @@ class Domain {
 
   // Collective set-up. Writes padded fields and numbers as one VTKHDF file, whole or not at all, as in
   // `save(path, {{"p", p}, {"v", v}}, {{"step", 7}})`. `origin` is the first cell's lower corner.
-  void save(const std::string& path, const SavedFields& fields, const Numbers& numbers = {},
+  void save(const std::string& path, const SavedFields& fields, const NamedNumbers& numbers = {},
             const std::vector<double>& origin = {}, const std::vector<double>& spacing = {}) const {
     comm_.together("Domain::save", [&] {
       if (!origin.empty()) detail::check_lengths("Domain::save", {{"origin", origin.size(), dimensions()}});
@@ -160,7 +160,7 @@ class Domain {
   }
   // Collective set-up. Fills the boxes of the fields from such a file, and returns its numbers. A missing
   // name or another shape is a FormatError, and leaves all fields as they were.
-  Numbers load(const std::string& path, const LoadedFields& fields) const {
+  NamedNumbers load(const std::string& path, const LoadedFields& fields) const {
     const detail::OwnedState state = detail::state_of(comm_, "Domain::load", fields);
     check(mpimgr_domain_load(handle(), path.c_str(), state.get()));
     return detail::numbers_of(comm_, "Domain::load", state.get());

@@ -165,8 +165,8 @@ void TableRows::take_as_row() {
   for (Cell& cell : cells_) {
     if (const size_t star = cell.text.find('*'); star != nowhere) {
       int32_t repeats = 0;
-      const char* end = cell.text.data() + star;
-      if (std::from_chars(cell.text.data(), end, repeats).ptr == end && repeats > 0)
+      const std::string_view count = cell.text.substr(0, star);
+      if (std::from_chars(count.begin(), count.end(), repeats).ptr == count.end() && repeats > 0)
         cell = {cell.text.substr(star + 1), repeats};
     }
     length_ += cell.repeats;

@@ -71,7 +71,10 @@ void Stencil::for_each_line(Visit visit) const {
       }
     }
     visit(line, lines);
-    for (size_t d = across.size(); d-- > 0 && ++place[d] == across[d].count;) place[d] = 0;
+    for (size_t d = across.size(); d-- > 0;) {
+      if (++place[d] < across[d].count) break;
+      place[d] = 0;
+    }
   }
 }
 

@@ -78,7 +78,7 @@ class RefinedFactors final : public LocalFactors {
     Solution best = refined(factors_.get(), b);
     const double size = length(best.x);
     const bool doubted = !(best.error <= 1e-6 && size <= limits_.growth * length(b));
-    if (doubted && b.size() > 0 && look_if_singular() && if_singular_ == IfSingular::least_squares) {
+    if (doubted && !b.empty() && look_if_singular() && if_singular_ == IfSingular::least_squares) {
       // The size is due to null vectors, unless the moderate solution leaves more than those could explain.
       Solution moderate = refined(least_squares(), b);
       if (moderate.error != not_solved &&
@@ -212,7 +212,7 @@ class RefinedFactors final : public LocalFactors {
 
   std::uint64_t pattern_ = 0;
   EliminationOrder order_;
-  Scaling scaling_;
+  FactorScaling scaling_;
   Csr a_;  // Equilibrated, and in the order.
   std::unique_ptr<TriangularFactors> factors_;
   // These two are found when they are first needed.

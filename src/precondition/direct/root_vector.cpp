@@ -24,14 +24,14 @@ void RootVector::gather(const void* local) {
           *builtin_types[space_.type()], 0);
   with_value_type(space_.type(), [&]<class V>(V) {
     const auto* from = reinterpret_cast<const V*>(by_position_.data());
-    for (int64_t k = 0; k < globals_.size(); ++k) static_cast<Wide<V>*>(whole())[globals_[k]] = from[k];
+    for (int64_t k = 0; k < globals_.size(); ++k) static_cast<DoubleOf<V>*>(whole())[globals_[k]] = from[k];
   });
 }
 
 void RootVector::scatter(void* local) {
   with_value_type(space_.type(), [&]<class V>(V) {
     auto* to = reinterpret_cast<V*>(by_position_.data());
-    for (int64_t k = 0; k < globals_.size(); ++k) to[k] = V(static_cast<Wide<V>*>(whole())[globals_[k]]);
+    for (int64_t k = 0; k < globals_.size(); ++k) to[k] = V(static_cast<DoubleOf<V>*>(whole())[globals_[k]]);
   });
   scatterv(space_.comm(), by_position_.data(), {counts_.data()}, local, space_.local_size(),
            *builtin_types[space_.type()], 0);

@@ -21,7 +21,7 @@ class Equilibration {
     });
   }
 
-  Scaling run() && {
+  FactorScaling run() && {
     scaling_ = {Buffer<double>(a_.rows(), 1.0), Buffer<double>(a_.rows(), 1.0), is_hermitian()};
     if (2 * std::ranges::count(diagonal_, 0.0) <= a_.rows()) start_from_diagonal();
     constexpr int most_rounds = 30;
@@ -82,12 +82,12 @@ class Equilibration {
   const Csr& a_;
   V* values_;
   Buffer<double> diagonal_;
-  Scaling scaling_;
+  FactorScaling scaling_;
 };
 
 }  // namespace
 
-Scaling equilibrate(Csr& a) {
+FactorScaling equilibrate(Csr& a) {
   return with_wide_type(a.value_type(), [&]<class V>(V) { return Equilibration<V>(a).run(); });
 }
 

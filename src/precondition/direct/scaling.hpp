@@ -6,12 +6,12 @@
 
 namespace mpimgr::core {
 
-struct Scaling {
+struct FactorScaling {
   Buffer<double> rows, cols;
   bool hermitian = false;  // The matrix is, to within rounding; the two are then equal.
 };
 
 // Scales a square matrix with sorted rows, which owns its arrays, in place.
-Scaling equilibrate(Csr& a);
+FactorScaling equilibrate(Csr& a);
 
 }  // namespace mpimgr::core

@@ -7,19 +7,6 @@
 
 namespace mpimgr::core {
 
-template <class V>
-using Wide = std::conditional_t<is_complex<V>, std::complex<double>, double>;
-
-inline mpimgr_type wide_type(mpimgr_type type) {
-  return with_value_type(type, []<class V>(V) { return type_id<Wide<V>>; });
-}
-
-template <class F>
-decltype(auto) with_wide_type(mpimgr_type type, F&& body) {
-  if (wide_type(type) == MPIMGR_FLOAT64) return body(double{});
-  return body(std::complex<double>{});
-}
-
 // Within a factor of the root of 2 of the absolute value, and much cheaper.
 template <class V>
 double magnitude(V value) {

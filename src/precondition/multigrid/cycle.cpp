@@ -60,13 +60,6 @@ class MultigridCycle {
     const Space& space = level.space();
     Sums& sums = *level.sums;
     void *b = level.work[level_b], *d = level.work[level_first], *ac = level.work[level_first_product];
-    const double w1 = 0.0, w2 = 0.0, from = 1.0;
-    if (w1 != 0 && k >= from) {
-      level.a->multiply(c, ac, [&](Range range) { space.combine(range, b, {{1, b}, {-w1, ac}}); });
-      cycle(k, d, spare, nothing_more);
-      space.combine(c, {{w1, c}, {w2, d}});
-      return c;
-    }
     level.a->multiply(c, ac, [&](Range range) {
       sums.add_dot(0, range, c, ac);
       sums.add_dot(1, range, c, b);

@@ -24,10 +24,6 @@ void scale_rows(Csr& csr, const Buffer<double>& factors, bool divide = false) {
   });
 }
 
-mpimgr_type wide_type_of(const Space& space) {
-  return space.is_complex() ? MPIMGR_COMPLEX128 : MPIMGR_FLOAT64;
-}
-
 // Local. A node's rows must have one owner. And coarse rows are numbered rank after rank, which only among
 // contiguous owners gives the same numbers on any ranks.
 Partition owners_to_coarsen_with(const StoredMatrix& a, int32_t block_size) {
@@ -106,7 +102,7 @@ bool Hierarchy::refresh() {
 
 LevelRows Hierarchy::finest_rows() {
   Rows rows = a_.owned_rows();
-  together(comm_, [&] { rows.local = with_values_as(std::move(rows.local), wide_type_of(a_.rows())); });
+  together(comm_, [&] { rows.local = with_values_as(std::move(rows.local), wide_type(a_.value_type())); });
   if (finest_owners_ != rows.owners) {
     rows = {finest_owners_,
             move_entries(comm_, {rows.owners, rows.owners}, rows.local, {finest_owners_, finest_owners_})};
@@ -228,7 +224,7 @@ Rows Hierarchy::stored_prolongator(size_t k, const Partition& owners) const {
   const Partition& coarse_owners = levels_[k].up->cols().owners();
   if (rows.owners != owners)
     rows = {owners, move_entries(comm_, {rows.owners, coarse_owners}, rows.local, {owners, coarse_owners})};
-  together(comm_, [&] { rows.local = with_values_as(std::move(rows.local), wide_type_of(a_.rows())); });
+  together(comm_, [&] { rows.local = with_values_as(std::move(rows.local), wide_type(a_.value_type())); });
   if (k == 0) scale_rows(rows.local, scaling_.right, true);
   return rows;
 }

@@ -47,13 +47,6 @@ struct LevelRows {
   LocalColumns numbering;
 };
 
-// Of MPIMGR_FLOAT64 or MPIMGR_COMPLEX128.
-template <class F>
-decltype(auto) with_wide_type(mpimgr_type type, F&& body) {
-  if (type == MPIMGR_FLOAT64) return body(double{});
-  return body(std::complex<double>{});
-}
-
 // A statistic of a large level is taken from one row in 17 or 101, primes so that grids do not align with
 // them.
 inline bool is_sampled(const LevelRows& rows, int32_t rank, int32_t row) {
@@ -63,16 +56,6 @@ inline bool is_sampled(const LevelRows& rows, int32_t rank, int32_t row) {
 
 // Local. out = factor x over the range, for value types that are both real or both complex.
 void convert_values(const void* x, mpimgr_type from, void* out, mpimgr_type to, double factor, Range range);
-
-// A real type takes the real part.
-template <class V>
-V as_value(std::complex<double> value) {
-  if constexpr (is_complex<V>) {
-    return V(value);
-  } else {
-    return static_cast<V>(value.real());
-  }
-}
 
 // Local. The same matrix times `factor`, with values of that type. It is real or complex as before.
 Csr with_values_as(Csr csr, mpimgr_type type, double factor = 1);

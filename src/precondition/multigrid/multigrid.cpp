@@ -11,7 +11,7 @@ namespace {
 
 class Multigrid final : public Preconditioner {
  public:
-  Multigrid(Operator& a, Hierarchy hierarchy)
+  Multigrid(Operator& a, Hierarchy&& hierarchy)
       : Preconditioner(a.rows()), a_(a), hierarchy_(std::move(hierarchy)) {}
 
   void apply(RangeWork before, const void* r, void* z, RangeWork after) override {

@@ -3,8 +3,8 @@ import rig
 
 
 def counts(ranks: int, kind: str, size: int) -> dict[str, float]:
-    launch = rig.build("real", "tests/libyield.so").with_name("libyield.so")
-    return rig.launch("real", ranks, ["env", f"LD_PRELOAD={launch}", rig.build("real", "tests/bench/levels"), kind, size])[0]
+    preload = f"LD_PRELOAD={rig.build('real', 'tests/libyield.so')}"
+    return rig.launch("real", ranks, ["env", preload, rig.build("real", "tests/bench/levels"), kind, size])[0]
 
 
 def run() -> None:

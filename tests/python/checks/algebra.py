@@ -42,7 +42,8 @@ def some_owners(count):
 def spread(whole, **options):
     if not options.get("reproducible") and random.random() < 0.2:
         return Matrix.scatter(world, whole, last, strategy=Strategy.GRID, **options)
-    return Matrix.scatter(world, whole, last, rows=some_owners(whole.shape[0]), cols=some_owners(whole.shape[1]), **options)
+    return Matrix.scatter(world, whole, last, rows=some_owners(whole.shape[0]), cols=some_owners(whole.shape[1]),
+                          **options)
 
 
 def holds(a, whole):
@@ -94,6 +95,33 @@ def check_sums_and_their_new_values():
             holds(s, x + 3 * other)
 
 
+def check_sums_of_one_pattern_in_each_storage():
+    """Tables, plain values, half storage and reordered rows, when MPIMGR_TUNING makes these sizes large."""
+    n = 600
+    grid = sp.diags([1.0] * 5, [-24, -1, 0, 1, 24], (n, n)).tocsr()
+    order = random.permutation(n)
+    for shape, dtype, few in itertools.product([grid, grid[order][:, order]], DTYPES, [False, True]):
+        def some(few=False):
+            half = refilled(sp.csr_array(shape, dtype=dtype))
+            half.data = half.data * 0 + 1 if few else half.data * random.integers(1, 999, half.nnz).astype(dtype)
+            return half + half.conj().T + 5000 * shape.astype(dtype)
+        x, y, z = some(few), some(), some(few)
+        a, b, c = (Matrix.scatter(world, whole) for whole in (x, y, z))
+        s = a - b
+        holds(s, x - y)
+        holds(2 * a + c, 2 * x + z)
+        s.set_sum(3, c, -1, a)
+        holds(s, 3 * z - x)
+        s.set_sum(1, s, 1, b)
+        holds(s, 3 * z - x + y)
+        s.update(np.ones(s.local_csr().nnz, dtype))
+        holds(s, shape)
+        holds(a, x)
+        s.set_sum(1, spread(x), 1, b)
+        holds(s, x + y)
+        fails("b has another pattern", s.set_sum, 1, a, 1, Matrix.scatter(world, y[::-1]))
+
+
 def check_transposes():
     for kind, dtype, m, n, _ in cases():
         x = pattern(m, n, kind, dtype)
@@ -143,7 +171,8 @@ def check_scaling_keeps_symmetry_and_range():
 
 def check_a_wide_matrix_takes_no_memory_for_its_width():
     mine = slice(None if rank == last else 0)
-    b = Matrix.assemble(world, (2, 2**40), np.array([0, 1, 1])[mine], np.array([2**39, 5, 2**39])[mine], np.ones(3)[mine])
+    b = Matrix.assemble(world, (2, 2**40), np.array([0, 1, 1])[mine], np.array([2**39, 5, 2**39])[mine],
+                        np.ones(3)[mine])
     p = (Matrix.scatter(world, sp.csr_array([[1.0, 2.0]])) @ b).gather()
     assert rank != 0 or (p.indices.tolist(), p.data.tolist()) == ([5, 2**39], [2, 3])
 
@@ -164,10 +193,12 @@ def check_a_solver_follows_new_values_and_a_new_diagonal():
     line = sp.diags([-1.0, 2, -1], [-1, 0, 1], (n, n)).tocsr()
     k = Matrix.scatter(world, line, rows=some_owners(n))
     m = Matrix.scatter(world, sp.eye(n).tocsr(), like=k)
-    hollow = Matrix.scatter(world, sp.csr_array(np.diag(np.arange(n) % 2) * 9.0 + np.eye(n, k=1) + np.eye(n, k=-1)), like=k)
+    hollow = Matrix.scatter(world, sp.csr_array(np.diag(np.arange(n) % 2) * 9.0 + np.eye(n, k=1) + np.eye(n, k=-1)),
+                            like=k)
     s, wanted = m + k, np.sin(np.arange(n))
     for a, change, whole in ((s, lambda: s.set_sum(1, m, 5, k), sp.eye(n) + 5 * line),
-                             (hollow, lambda: hollow.add_diagonal(7), world.bcast_object(hollow.gather()) + 7 * sp.eye(n))):
+                             (hollow, lambda: hollow.add_diagonal(7),
+                              world.bcast_object(hollow.gather()) + 7 * sp.eye(n))):
         solvers = [Solver(a, tolerance=1e-12), Solver(a, preconditioner="ilu" if a is s else "none", tolerance=1e-12)]
         change()
         for solver in solvers:
@@ -205,7 +236,8 @@ def check_like_and_sums_keep_the_nodes():
 def check_a_vector_of_other_owners_is_refused():
     n = 4 * size
     whole = sp.diags(np.arange(1.0, n + 1)).tocsr()
-    m, k = Matrix.scatter(world, whole), Matrix.scatter(world, whole, rows=Partition.from_owners(np.arange(n) % size, size))
+    m = Matrix.scatter(world, whole)
+    k = Matrix.scatter(world, whole, rows=Partition.from_owners(np.arange(n) % size, size))
     b = m @ np.ones(4)
     if size > 1:
         for method in k.solve, k.multiply, k.norm, k.gather_vector:

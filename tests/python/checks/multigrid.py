@@ -11,8 +11,8 @@ from scipy.sparse.linalg import spsolve
 from .common import equal, fails, last, size, world
 
 
-def solved(whole, most, *, x=None, error=1e-5, units=1.0, singular=False, pieces=(), points=None, vectors=None, comm=world,
-           solving=None, **making):
+def solved(whole, most, *, x=None, error=1e-5, units=1.0, singular=False, pieces=(), points=None, vectors=None,
+           comm=world, solving=None, **making):
     """Solves in at most that many iterations, and returns x and what the solver says."""
     if x is None:
         x = np.cos(np.arange(whole.shape[0]) * 9 / whole.shape[0]) + np.random.default_rng(0).random(whole.shape[0])
@@ -28,7 +28,8 @@ def solved(whole, most, *, x=None, error=1e-5, units=1.0, singular=False, pieces
     # Each piece of a singular system has a free constant.
     off = np.abs(np.concatenate([part - part.mean() for part in np.split(off, pieces)]) if singular else off).max()
     assert solver.convergence.iterations <= most and off <= error, (solver.convergence, off, solver.levels())
-    return SimpleNamespace(x=found, iterations=solver.convergence.iterations, levels=solver.levels(), info=solver.info())
+    return SimpleNamespace(x=found, iterations=solver.convergence.iterations, levels=solver.levels(),
+                           info=solver.info())
 
 
 def square(side=70):
@@ -194,7 +195,8 @@ def check_a_singular_system_without_a_solution_ends_soon():
     assert solver.convergence.iterations < 700, solver.convergence
     solver = Solver(a, null_space="constant")
     solver.solve(b)
-    assert solver.convergence.preconditioner == Preconditioner.MULTIGRID and solver.convergence.iterations < 40, solver.convergence
+    assert solver.convergence.preconditioner == Preconditioner.MULTIGRID
+    assert solver.convergence.iterations < 40, solver.convergence
 
 
 def check_many_solves_of_middling_length_turn_to_multigrid():

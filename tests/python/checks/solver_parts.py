@@ -82,7 +82,8 @@ def check_a_column_that_fails_is_named_and_the_others_are_solved():
 
 
 def check_a_few_inner_iterations_make_the_outer_solve_flexible():
-    for whole, method in [(grid_laplacian(16, 2), Method.CG), (helmholtz(16, 2, 0.1) + sparse.eye(256, k=1), Method.GMRES)]:
+    for whole, method in [(grid_laplacian(16, 2), Method.CG),
+                          (helmholtz(16, 2, 0.1) + sparse.eye(256, k=1), Method.GMRES)]:
         a = Matrix.scatter(world, whole)
         inner = Solver(Matrix.scatter(world, grid_laplacian(16, 2)), method="cg", fixed_iterations=5)
         outer = Solver(a, preconditioner=inner.solve)

@@ -84,7 +84,7 @@ MumpsEntries<V> entries_for_mumps(StoredMatrix& a) {
     entries.columns.resize(mine.local.entries());
     entries.values.resize(mine.local.entries());
     with_value_type(a.value_type(), [&]<class Given>(Given) {
-      if constexpr (std::is_same_v<Wide<Given>, V>)
+      if constexpr (std::is_same_v<DoubleOf<Given>, V>)
         std::copy_n(mine.local.values<Given>(), mine.local.entries(), entries.values.begin());
     });
     for (int64_t row = 0; row < mine.local.rows(); ++row) {
