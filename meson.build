@@ -108,6 +108,9 @@ endif
 if build_cli
   subdir('src/cli')
 endif
+# For ./run demo.
+executable('conduction', 'docs/examples/conduction.cpp', dependencies: mpimgr_dep, build_by_default: false,
+           override_options: ['cpp_std=c++20', 'optimization=1'])
 if build_tests
   subdir('tests')
 endif

@@ -1,4 +1,4 @@
-! What a module of procedures needs, be they written by hand or asked for by !wrap lines (docs/contributing.md).
+! What a module of procedures needs, be they written by hand or asked for by !wrap lines (fortran_wrapper.py).
 module mpimgr_f_support
   use mpimgr_f_attempts
   use mpimgr_f_builtins

@@ -1,7 +1,21 @@
 """The one reader of the C headers, for all that is generated from them or checked against them.
 
-docs/contributing.md describes the annotations. Every build runs this file, so it needs no more than Meson does:
-Python 3.7 and its standard library.
+Every build runs this file, so it needs no more than Meson does: Python 3.7 and its standard library.
+
+The types say most of what a binding needs. A pointer to `const` is an input, and any other pointer is written. A
+`mpimgr_X**` gives a new handle, which `mpimgr_X_free` releases; a `const mpimgr_X**` gives one that the library
+keeps. The annotations say the rest. They also apply to the fields of a struct, from the comment above it.
+
+- `@array x[count], y[count]`: These are arrays of that length. `x[]` leaves the length to the prose.
+- `@array x[count] of type`: The same for `void*`, with what gives its `mpimgr_type`.
+- `@root x`: It is used on the root only.
+- `@kept x`: It is still used after the call returns.
+- `@flag x`: It is true unless it is zero.
+- `@native x`: It is the Fortran handle of an MPI object.
+
+A length is a C expression of sums, products or one choice, without commas. Its terms are numbers, parameters, `ranks`
+for the communicator's size, and `QUERY.OUTPUT`. The last is an output, or a field of one, of `mpimgr_X_QUERY` or
+`mpimgr_X_get_QUERY`, where X is one of the call's handles: `info.local_rows`, or `sizes.ghosts`.
 """
 from __future__ import annotations
 

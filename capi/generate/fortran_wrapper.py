@@ -1,4 +1,36 @@
-"""The Fortran procedure that a !wrap line asks for, from the annotated C declaration."""
+"""The Fortran procedure that a !wrap line asks for, from the annotated C declaration.
+
+    !wrap NAME(ARGUMENTS) [result(OUTPUT)] [calls FUNCTION] [unless F] [checks CALL] [fails through X] [by rank]
+          [with strings]
+
+Inside a derived type, the line makes a bound procedure whose first argument is the object: `norm(matrix, ...)` calls
+`mpimgr_matrix_norm`, or `mpimgr_norm` if there is no such function. Elsewhere above `contains`, it makes a public
+procedure of the C function's name. A line goes on after ` &`, in a line that starts with `!`. The procedure converts
+its arguments, checks the annotated lengths and types, makes a fault collective, and takes `stat` and `errmsg`. The
+result can be read in `build/capi/fortran`.
+
+- `x`: C's parameter of that name. A count or a type that is not listed is taken from the array, and a pointer is
+  NULL.
+- `root=0`, `type?`: An optional argument, with a default or without.
+- `from:send`: C's `send`, under the name `from`.
+- `strategy?`: A field of the call's options. The fields that are not listed become optional arguments after `errmsg`.
+- `result(out)`, `result(info.rows)`: A function, which returns that output or that field of it.
+- `calls mpimgr_csr_shape`: The C function, where its name is another.
+- `unless reduced_scalar`: A logical function of the same arguments, which may make the call in a quicker way.
+- `checks match_from(it, from, data)`: A subroutine to call in place of the annotated checks.
+- `fails through root`: A set-up call that adds no collective, so that ranks in C can match it. A fault makes C refuse
+  that integer.
+- `with strings`: `data`, or `send` and `recv`, may be single strings, by the method of `strings.f90`.
+- `by rank`: A generic with a form for each rank of array, so that a single string will do.
+
+A collective on an object other than a communicator needs `mpimgr_X_comm`, through which a fault reaches the other
+ranks.
+
+`!wrap NAME by kind` makes a generic that receives into an allocatable of any kind. Its forms call the function
+`NAME_into` in the same file; `allocating.f90` has examples. What fits neither line is written by hand on an
+`attempt`, as `apply` is in `matrix.f90`. Its integers, logicals and `stat` are `class(*)`, and are read with
+`it%small`, `it%number` and `it%switch`, so that callers may have any default kinds.
+"""
 from __future__ import annotations
 
 import re

@@ -1,4 +1,4 @@
-"""The compiled module, whose sources are in native/. docs/contributing.md says how a call's arguments are given."""
+"""The compiled module, whose sources are in native/. mpimgr/_runtime.py says how a call's arguments are given."""
 from typing import Any, Callable, Optional
 
 def load(path: bytes, make_error: Callable[[int, str, Optional[BaseException]], BaseException], /) -> None:

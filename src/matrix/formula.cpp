@@ -178,8 +178,8 @@ class FormulaPlan {
 
     std::optional<ProductPlan> product;
     std::optional<SumPlan> sum;
-    std::optional<ValueRoutes>
-        routes;  // If the result's entries lie elsewhere than the first operand's rows.
+    // If the result's entries lie elsewhere than the first operand's rows.
+    std::optional<ValueRoutes> routes;
   };
 
   void make_plan(StoredMatrix& result) {

@@ -15,8 +15,8 @@ struct MatrixFacts {
   // Without a diagonal these are false and zero.
   bool definite_diagonal = false;  // All its entries are real, and all positive or all negative.
   bool constant_diagonal = false;
-  bool saddle_point =
-      false;  // It has zeros, and the rest has one sign. See saddle_point.hpp for what replaces them.
+  // It has zeros, and the rest has one sign. See saddle_point.hpp for what replaces them.
+  bool saddle_point = false;
   double least_diagonal = 0, largest_diagonal = 0;  // In size, to within a factor of 2.
   // About what CG with Jacobi needs for 8 digits, if the matrix is stored and is that of a mesh.
   double jacobi_iterations = 0;

@@ -26,12 +26,13 @@ def test_a_launcher_that_starts_one_rank_worlds_is_given_up_for_open_mpi(tmp_pat
     assert ("Open MPI" in result.stderr) == falls_back
 
 
-@pytest.mark.parametrize("file, solve_status, status", [([], 0, 0), ([], 1, 1), (["own.mtx"], 1, 0)])
-def test_the_demo_multiplies_and_solves_and_only_its_own_matrix_must_be_solved(tmp_path, file, solve_status, status):
+@pytest.mark.parametrize("file, solve_status, status, ran", [
+    ([], 0, 0, ["96"]), ([], 1, 1, ["96"]), (["own.mtx"], 1, 0, ["multiply", "solve"])])
+def test_only_the_demos_own_equation_must_be_solved(tmp_path, file, solve_status, status, ran):
     (tmp_path / "build/src/cli").mkdir(parents=True)
     (tmp_path / "build/build.ninja").touch()
     (tmp_path / "build/mpiexec-path").write_text("mpiexec")
     stand_ins = {"dpkg-query": "printf installed", "apt-get": "exit 1", "ninja": "", "build/src/cli/mpimgr": "",
-                 "mpiexec": f'echo "ran $4"; [ "$4" != solve ] || exit {solve_status}'}
+                 "mpiexec": f'echo "ran $4"; [ "$4" = multiply ] || exit {solve_status}'}
     lines = run_with(stand_ins, tmp_path, "demo", *file, status=status).stdout.splitlines()
-    assert [line for line in lines if line.startswith("ran")] == ["ran multiply", "ran solve"]
+    assert [line.split()[1] for line in lines if line.startswith("ran")] == ran

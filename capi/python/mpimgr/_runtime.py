@@ -1,4 +1,31 @@
-"""Loading the library, calling it, and its errors."""
+"""Loading the library, calling it, and its errors.
+
+The package calls the library through `_mpimgr`, a module on Python's stable ABI. Its sources are in
+`capi/python/native`, and `_mpimgr.pyi` describes it. A call takes C's arguments in C's order.
+
+- An array, or an array of addresses: The contiguous NumPy array, the bytes or the address as an integer; or a list of
+  them.
+- A text: Bytes, as from `encoded`.
+- A handle, or its address: The `Handle`.
+- A struct: An instance of its class in `_declarations.py`. Its fields take what parameters do, and keep it alive.
+- A callback: Any callable, which takes C's arguments without the context. Give `None` for the context. An exception
+  makes it return -1, and becomes the cause of the `Error`.
+- NULL: `None`.
+
+- `call(name, ...)`: Calls `mpimgr_NAME` without the interpreter's lock, and raises `Error`.
+- `query(name, ...)`: The same, and returns the outputs that follow the arguments given.
+- `Handle(kind, name, ...)`: The same for a call that ends in a new handle, which it frees in time.
+- `readable`, `writable`, `view`: An input as C reads it; an output that is checked, or new; an array over C's memory.
+- `plain_type`, `alike`: A short cut for a hot call: whether an array needs no conversion, and whether that holds on
+  all ranks.
+- `with comm._together():`: Holds all checks and allocations of a set-up call, so that it fails on all ranks alike.
+- `with comm._locally():`: Holds those of a hot call, and adds no message.
+- `with comm._comparing() as offer:`: As `_together`, and also finds the ranks' common dtype.
+- `_together_if_all_python`, `_comparing_if_all_python`: The same for a call that other languages may match. A
+  released call must not gain a collective in any other way.
+
+A method can live in another module: `Matrix` has the line `as_linear_operator = _views.as_linear_operator`.
+"""
 import os
 import re
 import sys

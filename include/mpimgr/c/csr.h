@@ -49,13 +49,14 @@ MPIMGR_API mpimgr_status mpimgr_csr_from_triplets(int64_t rows, int64_t cols, in
  *   "jumps"    The cube, with harmonic means of a k from 1 to 10^6 that is constant in blocks of 5^3 cells.
  *   "layers"   The cube, with couplings 1000 times as strong along the last axis, which varies fastest.
  *   "wind"     The square, plus upwind differences for the wind 5 (sin pi x cos pi y, -cos pi x sin pi y).
- *   "beam"     Trilinear elasticity with Poisson's ratio 0.3, on 6 size x size x size cubes, clamped at x =
- * 0. The node at (x, y, z) has the 3 rows from 3 ((x (size + 1) + y) (size + 1) + z). "stencil"  The 27-point
- * stencil on a grid of size^3 points: 26 on the diagonal and -1 elsewhere. "fem"      The same pattern, with
- * uniform random values in [-1, 1). "diffusion"  The same pattern, symmetric: minus a uniform weight in [0.1,
- * 1) off the diagonal, and on it the row's weights plus 0.001. "flow"     The same with independent weights
- * for (i, j) and (j, i), and 0.01. "spin"     The Heisenberg ring of `size` qubits in a transverse field,
- * with 2^size rows: exchange 0.5,
+ *   "beam"     Trilinear elasticity with Poisson's ratio 0.3, on 6 size x size x size cubes, clamped where
+ *              x is 0. The node at (x, y, z) has the 3 rows from 3 ((x (size + 1) + y) (size + 1) + z).
+ *   "stencil"  The 27-point stencil on a grid of size^3 points: 26 on the diagonal and -1 elsewhere.
+ *   "fem"      The same pattern, with uniform random values in [-1, 1).
+ *   "diffusion"  The same pattern, symmetric: minus a uniform weight in [0.1, 1) off the diagonal, and on it
+ *              the row's weights plus 0.001.
+ *   "flow"     The same with independent weights for (i, j) and (j, i), and 0.01.
+ *   "spin"     The Heisenberg ring of `size` qubits in a transverse field, with 2^size rows: exchange 0.5,
  *              +-0.25 a bond on the diagonal, and field 0.3.
  *   "rmat"     An R-MAT graph of 2^size rows, from 14 draws a row with the odds (0.57, 0.19, 0.19, 0.05) and
  *              random values as for "fem"; draws at one position are summed.

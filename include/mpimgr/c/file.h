@@ -11,7 +11,20 @@
  * Writing chooses by the path's suffix: .petsc and .npz; for vectors also .npy, and a table for .txt, .csv
  * and .tsv; and Matrix Market for .mtx or an unknown one. A further .gz, .bz2 or .xz compresses a text.
  * Another well-known suffix is MPIMGR_ERR_ARGUMENT. Entries are in global order, and read back exactly. A
- * write fails with MPIMGR_ERR_IO, and then leaves an existing file as it was. */
+ * write fails with MPIMGR_ERR_IO, and then leaves an existing file as it was.
+ *
+ * While it loads or writes, a rank holds at most three times its share of the matrix as plain CSR, plus
+ * 64 MiB; duplicates count until they are summed. Under a strategy other than `rows`, or listed owners, the
+ * rows are first read in even shares and then moved, so the bound is on that share too. Those shares have
+ * equal numbers of entries for a PETSc file, and of rows otherwise, as they do when rows that are not
+ * contiguous are written. Sizes are checked before anything large is allocated: a rank's even share must fit
+ * in its part of the node's memory, at 16 bytes a row, and for each entry one index and one value in a PETSc
+ * or .npy file, or three indices and two values in the others.
+ *
+ * Rows, columns and entries number at most 2^63 - 1, or 2^53 - 1 if printed as a real number. A line of
+ * Matrix Market has at most 65,536 bytes unless it is a comment, and the banner is among the first 100 lines.
+ * A .npy header has at most 1 MiB and 64 axes, and an element at most 2 GiB and 65,536 fields. Compressed
+ * PETSc and .npy files are not read. */
 #ifndef MPIMGR_C_FILE_H
 #define MPIMGR_C_FILE_H
 

@@ -10,6 +10,8 @@
  * equal weight and compact regions. A point's coordinates lie together, and are finite. Weights are finite
  * and not negative; NULL weights are 1. No rank's weight is further from the mean than the heaviest point's,
  * even if points coincide. The result depends on where the points are now, so that few of them need to move.
+ * If all weights are zero, the ranks get equally many points. A rank needs 17 bytes for each of its points,
+ * and about 320 for each rank. Each level of cuts takes some tens of allreduces.
  * @array coordinates[count * dimensions], weights[count], destinations[count] */
 MPIMGR_API mpimgr_status mpimgr_balance_points(mpimgr_comm* comm, int32_t dimensions,
                                                const double* coordinates, const double* weights,

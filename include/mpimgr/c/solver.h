@@ -16,7 +16,8 @@ typedef struct mpimgr_solver mpimgr_solver;
 #define MPIMGR_METHOD_DIRECT 5   /* For any stored matrix whose factors fit in memory. */
 #define MPIMGR_METHOD_COCG 6     /* For complex matrices that are their own transpose; it can break down. */
 
-/* With 0, it is the caller's function if there is one, else Jacobi if the diagonal is known. */
+/* With 0, it is the caller's function if there is one. Otherwise the solver starts with Jacobi, if the
+ * diagonal is known, and turns to multigrid where that is cheaper. */
 #define MPIMGR_PRECONDITIONER_NONE 1
 #define MPIMGR_PRECONDITIONER_JACOBI 2    /* A zero on the diagonal counts as 1. */
 #define MPIMGR_PRECONDITIONER_ILU 3       /* ILU(0) of each rank's own rows and columns. */
@@ -85,8 +86,9 @@ typedef struct mpimgr_level_info {
 /* Collective set-up. Chooses a method, and makes the preconditioner and the work space. The solver keeps the
  * matrix alive, and does all this again by itself after the matrix's values have changed.
  * MPIMGR_ERR_UNSUPPORTED for Jacobi without a diagonal, and for ILU on a matrix that is reproducible, stores
- * no entries, or has its rows cut by the grid strategy. MPIMGR_ERR_MEMORY, with the bytes needed, if the
- * direct method's factors would not fit. The caller frees the solver. */
+ * no entries, or has its rows cut by the grid strategy. It is also the status, with the reason, where named
+ * multigrid does not suit the matrix. MPIMGR_ERR_MEMORY, with the bytes needed, if the direct method's
+ * factors would not fit. The caller frees the solver. */
 MPIMGR_API mpimgr_status mpimgr_solver_create(mpimgr_matrix* matrix, const mpimgr_solver_options* options,
                                               mpimgr_solver** out);
 

@@ -27,8 +27,8 @@ struct SolverOptions {
   NullSpace null_space = NullSpace::none;
   std::vector<std::vector<Value>> null_vectors = {};     // This rank's parts of further vectors of it.
   const Matrix<Value>* preconditioner_matrix = nullptr;  // Another matrix to make the preconditioner from.
-  int64_t fixed_iterations =
-      0;                  // A solve stops after so many and never fails, as suits one in a preconditioner.
+  // A solve stops after so many and never fails, as suits one in a preconditioner.
+  int64_t fixed_iterations = 0;
   bool flexible = false;  // `precondition` is not linear. One that calls other solvers needs no such flag.
 };
 
