@@ -19,6 +19,7 @@ for the communicator's size, and `QUERY.OUTPUT`. The last is an output, or a fie
 """
 from __future__ import annotations
 
+import functools
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -186,6 +187,7 @@ def interface() -> Header:
     return whole
 
 
+@functools.lru_cache(maxsize=None)
 def releases() -> list[Header]:
     """The frozen header of each release, from the first, under the name of its version."""
     folders = sorted((SOURCE / "tests/abi").glob("[0-9]*"), key=lambda path: [int(n) for n in path.name.split(".")])

@@ -35,7 +35,7 @@ from __future__ import annotations
 
 import re
 
-from c_api import Function, Header, Variable, short
+from c_api import Function, Header, Variable, releases, short
 from fortran_arguments import Argument, Array, Conversions, Unsupported
 
 LINE = re.compile(r"(?P<name>\w+)\((?P<arguments>.*?)\)(?: result\((?P<result>[\w.]+)\))?(?: calls (?P<calls>\w+))?"
@@ -44,6 +44,12 @@ LINE = re.compile(r"(?P<name>\w+)\((?P<arguments>.*?)\)(?: result\((?P<result>[\
 SPARES = ["spare_1", "spare_2"]
 # The options whose C names are those of ordinary arguments.
 OPTION_NAMES = {("mpimgr_matrix_options", "rows"): "row_owners", ("mpimgr_matrix_options", "cols"): "col_owners"}
+
+
+def releases_with(parameter: Variable, member: Variable) -> int:
+    """How many releases have had that field in the parameter's struct."""
+    return sum(field.name == member.name for release in releases() for struct in release.structs
+               if struct.name == parameter.base for field in struct.fields)
 
 
 class Wrapper(Conversions):
@@ -101,8 +107,8 @@ class Wrapper(Conversions):
                     self.take(argument, self.parameters[argument.target])
             elif argument.name not in options or not self.take_option(argument.name, *options.pop(argument.name)):
                 raise Unsupported(f"{argument.name} is neither a parameter of {self.function.name} nor an option")
-        # The other options come after errmsg, so that a struct can grow without moving any argument.
-        for name, (parameter, member) in options.items():
+        # The other options come after errmsg, the oldest first, so that a struct can grow without moving any argument.
+        for name, (parameter, member) in sorted(options.items(), key=lambda item: -releases_with(*item[1])):
             if not self.is_callback(member) and self.take_option(name, parameter, member):
                 self.dummies.append(name)
 

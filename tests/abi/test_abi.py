@@ -45,7 +45,9 @@ def test_a_released_fortran_procedure_has_gained_only_optional_arguments_at_its_
     today = "\n".join(fortran_outlines())
     released = (release / "fortran.txt").read_text().splitlines()
     assert len(released) > 100
-    assert [line for line in released if not re.search(rf"^{re.escape(line)}( \w+\?)*$", today, re.M)] == []
+    # An argument may also become optional.
+    patterns = [re.sub(r"(?<=\w)(?=\\ |$)", r"\\??", re.escape(line)) for line in released]
+    assert [pattern for pattern in patterns if not re.search(rf"^{pattern}( \w+\?)*$", today, re.M)] == []
 
 
 def exported_symbols():

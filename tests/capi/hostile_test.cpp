@@ -293,6 +293,7 @@ TEST_F(Hostile, TheUnspoiledArgumentsAreGood) {
                          "mpimgr_exchange_copy_points", "mpimgr_exchange_end", "mpimgr_points_count",
                          "mpimgr_points_load", "mpimgr_matrix_set_coefficients", "mpimgr_matrix_expectations",
                          "mpimgr_matrix_reduced_density", "mpimgr_matrix_states", "mpimgr_matrix_stored",
+                         "mpimgr_matrix_renew_diagonal", "mpimgr_matrix_set_product", "mpimgr_matrix_set_sum",
                          "mpimgr_refuse", "mpimgr_solver_get_level", "mpimgr_type_with_field_names"}));
 }
 

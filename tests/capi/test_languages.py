@@ -32,6 +32,7 @@ LEFT_OUT = {
         "Results are new arrays, so the form that allocates does the job":
             "sendrecv gather gatherv allgatherv scatter scatterv scatter_alloc scatterv_alloc alltoallv",
         "The form with a stride does the job": "balance_points",
+        "All ranks make the one general call, whatever their arrays": "matrix_multiply",
         "A plan that is used once does the job, for rows of any shape": "migrate",
         "A sum over the pieces of alltoallv does the job": "reduce_scatterv",
         "A loop over the requests does the job": "wait_any wait_all test_any test_all",

@@ -135,7 +135,7 @@ def test_a_files_name_stays_text_in_json(small):
     (2, "multiply a.mtx --partition columns", "", "'columns' is not rows, entries, graph, parallel-graph or grid"),
     (2, "multiply a.mtx --transpose --adjoint", "", "excludes"),
     (2, "multiply a.mtx --repeat 0", "", "--repeat"),
-    (2, "generate cube 2 -o b.mtx", "", "cube"),
+    (2, "generate sphere 2 -o b.mtx", "", "sphere"),
     (1, "multiply a.mtx --block-size 2", "", "mpimgr: --block-size is 2, which does not divide the 3 rows"),
     (2, "multiply a.mtx --file-type int8", "", "--file-type"),
     (2, "divide a.mtx", "", "there is no command 'divide'"),

@@ -15,6 +15,7 @@ program main
   use registry_tests
   use result_tests
   use solver_tests
+  use multigrid_tests
   use sparse_tests
   use string_tests
   implicit none
@@ -31,6 +32,7 @@ program main
   call test_sparse()
   call test_algebra()
   call test_solver()
+  call test_multigrid()
   call test_finite_elements()
   call test_files()
   call test_domains()

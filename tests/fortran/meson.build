@@ -24,7 +24,7 @@ fortran_programs = [
   {'name': 'fortran', 'ranks': [1, 2, 3, 4, 7], 'checked': [3],
    'sources': files('checks.f90', 'algebra.f90', 'collectives.f90', 'communicators.f90', 'messages.f90', 'registry.f90',
                     'checkpoints.f90', 'domains.f90',
-                    'files.f90', 'finite_elements.f90', 'owners.f90', 'points.f90', 'quantum.f90',
+                    'files.f90', 'finite_elements.f90', 'multigrid.f90', 'owners.f90', 'points.f90', 'quantum.f90',
                     'results.f90', 'solver.f90', 'sparse.f90', 'strings.f90', 'main.f90')},
   {'name': 'fortran-native', 'checked': [3], 'sources': files('checks.f90', 'native.f90'), 'mpi': true},
   {'name': 'fortran-default-kinds', 'ranks': [3], 'sources': files('default_kinds.f90')},

@@ -61,10 +61,13 @@ def test_no_errmsg_can_be_given_the_length_of_a_string_argument():
     assert {kind for body in with_any for kind in re.findall(r"(\w+)\(\*\).*:: errmsg", body)} == {"class"}
 
 
-def test_a_solve_in_one_call_sets_every_option_that_a_solver_has():
-    generated = set(re.findall(r"\boptions_c%(\w+)", (FOLDER / "solver.f90").read_text()))
-    written = set(re.findall(r"\boptions%(\w+)", (FOLDER / "matrix.f90").read_text()))
-    assert "tolerance" in generated and generated <= written
+@pytest.mark.parametrize("file", ["solver.f90", "matrix.f90"])
+def test_a_solver_and_a_solve_in_one_call_set_every_option(file):
+    header = (SOURCE / "include/mpimgr/c/solver.h").read_text()
+    struct = re.search(r"struct mpimgr_solver_options {(.*?)}", header, re.S)
+    fields = set(re.findall(r"(\w+);", re.sub(r"/\*.*?\*/", "", struct[1]))) - {"size"}
+    written = set(re.findall(r"\boptions%(\w+)", (FOLDER / file).read_text() + (FOLDER / "solving.f90").read_text()))
+    assert "tolerance" in fields and fields <= written
 
 
 def test_only_the_fortran_library_needs_libgfortran():

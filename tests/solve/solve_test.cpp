@@ -173,6 +173,7 @@ void expect_error(mpimgr_status status, const std::string& part, const std::func
 
 // clang-format off
 #include "method_tests.hpp"
+#include "multigrid_tests.hpp"
 #include "failure_tests.hpp"
 #include "stopping_tests.hpp"
 #include "function_tests.hpp"

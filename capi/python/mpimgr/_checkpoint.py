@@ -66,8 +66,8 @@ class State:
             name, kind = query("state_list_number", self.handle, index)
             if name is None:
                 break
-            getter = "state_get_integer" if kind == c.INT64 else "state_get_real"
-            numbers[name] = query(getter, self.handle, encoded(name))[0]
+            [numbers[name]] = query("state_get_integer" if kind == c.INT64 else "state_get_real", self.handle,
+                                    encoded(name))
         return numbers
 
 

@@ -50,7 +50,7 @@ class Vectors(Fixed, ABC):
         made_complex = self._is_real and self._any_complex(x, out)
         if matrix is self and not made_complex and operation is _PLAIN and self._suit(x, out):
             result = np.empty(self.local_shape[0], self.dtype) if out is None else out
-            call("matrix_multiply", self._handle, x, result)
+            call("matrix_apply", self._handle, 0, 1, None, x, None, result)
             return remember(result, self._owners[0]) if out is None else result
         own, dtype = (np.promote_types(one.dtype, np.complex64) if made_complex else one.dtype
                       for one in (self, matrix))

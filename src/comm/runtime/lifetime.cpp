@@ -23,7 +23,7 @@ namespace {
 constexpr std::array<int, 4> mpi_thread_levels{MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED,
                                                MPI_THREAD_MULTIPLE};
 
-struct State {
+struct Lifetime {
   std::recursive_mutex mutex;  // MPI_Finalize calls back.
   int64_t depth = 0;           // Of pairs.
   bool hooked = false;         // Whether MPI will call back as it ends.
@@ -40,7 +40,7 @@ struct State {
   MPI_Comm exits = MPI_COMM_NULL;
 };
 // Never destroyed: the host's static objects may finalize while the process exits.
-State& state = *new State;
+Lifetime& state = *new Lifetime;
 
 // Zero if the variable is not set.
 template <class T>
