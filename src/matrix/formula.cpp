@@ -248,9 +248,7 @@ std::shared_ptr<StoredMatrix> evaluate(const Formula& formula, MatrixOptions opt
   together(comm, [&] {
     matrix->formula.plan = std::make_shared<FormulaPlan>(formula.kind, keys);
     if (!keeps_nodes || options.block_size != with_nodes.layout().block_size) return;
-    const NodeInfo& nodes = with_nodes.nodes();
-    matrix->set_nodes({nodes.dimensions, nodes.near_null_count, Buffer<double>(std::span(nodes.coordinates)),
-                       Bytes(std::span(nodes.near_null))});
+    matrix->set_nodes(with_nodes.nodes().copy());
   });
   return matrix;
 }

@@ -61,6 +61,29 @@ Rows StoredMatrix::owned_rows() const {
   return whole_rows(comm(), std::move(placed));
 }
 
+std::shared_ptr<StoredMatrix> StoredMatrix::complex_copy() const {
+  Placed placed;
+  NodeInfo nodes;
+  const auto widen = [&]<class R>(R, mpimgr_type type) {
+    placed = entries();
+    const Csr real = std::move(placed.local);
+    const int64_t size = index_size(real.index_type());
+    placed.local = Csr(real.rows(), real.cols(), real.entries(), {real.index_type(), type, 0});
+    std::copy_n(real.offsets(), (real.rows() + 1) * size, placed.local.writable_offsets());
+    std::copy_n(real.columns(), real.entries() * size, placed.local.writable_columns());
+    std::copy_n(real.values<R>(), real.entries(), placed.local.writable_values<std::complex<R>>());
+    nodes = nodes_.copy();
+    nodes.near_null = Bytes(2 * nodes_.near_null.size());
+    std::copy_n(reinterpret_cast<const R*>(nodes_.near_null.data()), nodes_.near_null.size() / sizeof(R),
+                reinterpret_cast<std::complex<R>*>(nodes.near_null.data()));
+  };
+  together(comm(),
+           [&] { rows().is_single() ? widen(float{}, MPIMGR_COMPLEX64) : widen(double{}, MPIMGR_COMPLEX128); });
+  std::shared_ptr<StoredMatrix> copy = from_placed(comm(), std::move(placed), reproducible());
+  copy->set_nodes(std::move(nodes));
+  return copy;
+}
+
 Csr StoredMatrix::diagonal_block() {
   Csr block;
   together(comm(), [&] {

@@ -18,6 +18,10 @@ namespace mpimgr::core {
 
 // What the caller has said of a matrix's nodes, for multigrid: their positions, or near-null vectors.
 struct NodeInfo {
+  NodeInfo copy() const {
+    return {dimensions, near_null_count, Buffer<double>(std::span(coordinates)), Bytes(std::span(near_null))};
+  }
+
   int32_t dimensions = 0, near_null_count = 0;
   Buffer<double> coordinates;
   Bytes near_null;
@@ -54,6 +58,8 @@ class StoredMatrix final : public Operator {
   Csr diagonal_block() override;
   // It is a StoredMatrix too. It shares this one's pattern, plans and buffers, and may outlive it.
   std::unique_ptr<Operator> single_precision_copy(double factor) override;
+  // Collective set-up. A real matrix and its nodes, as complex ones of their precision.
+  std::shared_ptr<StoredMatrix> complex_copy() const;
   StoredMatrix* stored() override { return this; }
 
   // Collective set-up. New values: in CSR order, or for refill() in the order that `refill_routes` was

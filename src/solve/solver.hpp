@@ -6,6 +6,7 @@
 // vanishes.
 #pragma once
 
+#include "operator/complex_view.hpp"
 #include "solve/factor_choice.hpp"
 #include "solve/iteration.hpp"
 #include "solve/multigrid_choice.hpp"
@@ -64,6 +65,7 @@ class Solver {
 
   // solver_plans.cpp
   void follow_matrix();
+  void copy_viewed_matrix();
   SolvePlan first_plan();
   bool may_factor() const;
   bool may_turn_to_multigrid() const;
@@ -100,6 +102,9 @@ class Solver {
   bool monitor_stops(double residual);
 
   std::shared_ptr<Operator> a_, other_;
+  // If the caller's matrix is a complex view of a stored one: that view, and its revision when a_ copied it.
+  std::shared_ptr<ComplexView> view_;
+  int64_t copied_revision_ = -1;
   mpimgr_solver_options options_{};
   bool monitored_ = false;    // On any rank.
   bool looked_into_ = false;  // The caller's preconditioner.

@@ -53,12 +53,14 @@ struct Problem {
     Vector waves;
     for (int k = 0; k < 1024; ++k) waves.push_back((1 + std::sin(0.012 * k + 0.2 * step)) / 4);
     const auto wave = [&](int64_t i) { return waves[i * 1024 / size]; };
-    for (int64_t i = 0; i < a.local_rows(); ++i) {
+    const auto offsets = rows.offsets(), columns = rows.columns();
+    const auto original = rows.values();
+    for (int64_t i = 0, count = a.local_rows(); i < count; ++i) {
       double added = 0, *diagonal = nullptr;
-      for (int64_t k = rows.offsets()[i]; k < rows.offsets()[i + 1]; ++k) {
-        const int64_t j = rows.columns()[k];
-        const double more = rows.values()[k] * (wave(first + i) + wave(j));
-        values[k] = rows.values()[k] + more;
+      for (int64_t k = offsets[i]; k < offsets[i + 1]; ++k) {
+        const int64_t j = columns[k];
+        const double more = original[k] * (wave(first + i) + wave(j));
+        values[k] = original[k] + more;
         added += more;
         if (j == first + i) diagonal = &values[k];
       }
@@ -207,7 +209,7 @@ void measure(Problem& problem, int rounds, const std::string& name) {
     first = std::min(first, timed_solve());
     if (steps == 0) later = std::min(later, timed_solve());
   }
-  for (int step = 1; step <= steps; ++step) {
+  for (int step = 1; step <= steps && (step == 1 || later < 1e9); ++step) {
     problem.move_to(step);
     entrant->take_values();
     later = (step == 1 ? 0 : later) + timed_solve();

@@ -134,7 +134,8 @@ MPIMGR_API mpimgr_status mpimgr_matrix_apply_complex(mpimgr_matrix* matrix, int3
 
 /* Collective set-up. A view of a real matrix as a complex one of its precision, through which every call
  * takes complex vectors. It copies nothing, follows the matrix's values, and may outlive its handle. Calls
- * that need entries refuse it. For a complex matrix it is another handle to the same. The caller frees it. */
+ * that need entries refuse it, except that a solver makes itself a complex copy. For a complex matrix it is
+ * another handle to the same. The caller frees it. */
 MPIMGR_API mpimgr_status mpimgr_matrix_as_complex(mpimgr_matrix* matrix, mpimgr_matrix** out);
 
 /* Collective set-up. New values on the same pattern, keeping the plan. `values` holds this rank's `count`

@@ -126,7 +126,6 @@ class Contraction {
         [&](int64_t aggregate, int32_t member) { members_[member_offsets_[aggregate + 1]++] = member; });
   }
 
-  // Without branches on whether a column is new, which no processor could predict.
   void sum_rows(LevelRows& coarse) const {
     const auto [rows, offsets, columns, values] = fine_.arrays<V>();
     coarse.local = Csr(count_, nowhere_ + 1, count_ > 0 ? fine_.local.entries() + arrived_.size() + 1 : 0,

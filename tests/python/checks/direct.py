@@ -49,6 +49,17 @@ def check_the_default_is_accurate_in_any_units():
         assert error_of(whole, np.where(whole.diagonal() == 0, viscosity, 1))[0] < 1e-10
 
 
+def check_a_real_matrix_is_factored_for_a_complex_b_and_followed():
+    whole, units = scrambled(400)
+    wanted = units * np.exp(1j * np.arange(len(units)))
+    a = Matrix.scatter(world, whole, root=last)
+    solver = Solver(a)
+    for factor in [1, 3]:
+        a.update(factor * a.local_csr().data)
+        x = solver.solve((whole @ wanted)[a.owned()])
+        assert np.allclose(factor * x, wanted[a.owned()], 1e-10, 0) and solver.convergence.method == Method.DIRECT
+
+
 def check_iterations_on_a_saddle_point_do_not_depend_on_the_viscosity():
     counts = []
     for viscosity in [1e-12, 1, 1e21]:

@@ -62,6 +62,16 @@ def check_each_kind_of_equation_takes_few_iterations():
     solved(equations.network(2500), 32, error=1e-3)
 
 
+def check_a_real_matrix_has_levels_for_a_complex_b():
+    whole, points = beam()
+    a = Matrix.scatter(world, whole, root=last, block_size=3)
+    solver = Solver(a.as_complex(), preconditioner="multigrid")
+    a.set_coordinates(points[a.owned()[::3] // 3])
+    wanted = np.exp(1j * np.arange(whole.shape[0]))
+    assert np.allclose(solver.solve((whole @ wanted)[a.owned()]), wanted[a.owned()], 0, 1e-3)
+    assert solver.convergence.iterations < 25
+
+
 def check_iterations_hardly_grow_with_the_mesh_or_the_ranks():
     few = solved(square(40), 15, comm=Comm.self()).iterations
     solver = solved(square(250), 1.5 * few)
