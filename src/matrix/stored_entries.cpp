@@ -61,7 +61,7 @@ Rows StoredMatrix::owned_rows() const {
   return whole_rows(comm(), std::move(placed));
 }
 
-std::shared_ptr<StoredMatrix> StoredMatrix::complex_copy() const {
+std::shared_ptr<Operator> StoredMatrix::complex_copy() const {
   Placed placed;
   NodeInfo nodes;
   const auto widen = [&]<class R>(R, mpimgr_type type) {
@@ -82,6 +82,13 @@ std::shared_ptr<StoredMatrix> StoredMatrix::complex_copy() const {
   std::shared_ptr<StoredMatrix> copy = from_placed(comm(), std::move(placed), reproducible());
   copy->set_nodes(std::move(nodes));
   return copy;
+}
+
+void StoredMatrix::renew_complex_copy(Operator& copy) const {
+  const std::shared_ptr<Operator> fresh = complex_copy();
+  NodeInfo nodes = std::move(fresh->stored()->nodes_);
+  copy.stored()->take_entries_of(*fresh->stored());
+  copy.stored()->set_nodes(std::move(nodes));
 }
 
 Csr StoredMatrix::diagonal_block() {

@@ -58,8 +58,8 @@ class StoredMatrix final : public Operator {
   Csr diagonal_block() override;
   // It is a StoredMatrix too. It shares this one's pattern, plans and buffers, and may outlive it.
   std::unique_ptr<Operator> single_precision_copy(double factor) override;
-  // Collective set-up. A real matrix and its nodes, as complex ones of their precision.
-  std::shared_ptr<StoredMatrix> complex_copy() const;
+  std::shared_ptr<Operator> complex_copy() const override;
+  void renew_complex_copy(Operator& copy) const override;
   StoredMatrix* stored() override { return this; }
 
   // Collective set-up. New values: in CSR order, or for refill() in the order that `refill_routes` was

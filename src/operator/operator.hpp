@@ -90,6 +90,10 @@ class Operator {
   // Local, for a stored() one of double precision, which must outlive the result. It is `factor` times the
   // present values, rounded, and offers only multiply().
   virtual std::unique_ptr<Operator> single_precision_copy(double /*factor*/) { return nullptr; }
+  // Collective set-up, for a real stored() one. Its entries and nodes as complex ones of their precision.
+  virtual std::shared_ptr<Operator> complex_copy() const { return nullptr; }
+  // Collective set-up. Brings what complex_copy() returned up to date.
+  virtual void renew_complex_copy(Operator& /*copy*/) const {}
   // Null if it stores no entries.
   virtual StoredMatrix* stored() { return nullptr; }
   // MPIMGR_ERR_UNSUPPORTED in that case.

@@ -65,7 +65,6 @@ class Solver {
 
   // solver_plans.cpp
   void follow_matrix();
-  void copy_viewed_matrix();
   SolvePlan first_plan();
   bool may_factor() const;
   bool may_turn_to_multigrid() const;

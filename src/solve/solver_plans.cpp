@@ -2,7 +2,6 @@
 #include "base/pages.hpp"
 #include "base/tuning.hpp"
 #include "comm/together.hpp"
-#include "matrix/stored_matrix.hpp"
 #include "solve/options.hpp"
 #include "solve/solver.hpp"
 
@@ -21,9 +20,10 @@ thread_local int64_t nonlinear_calls = 0;
 std::shared_ptr<Solver> Solver::make(std::shared_ptr<Operator> a, const mpimgr_solver_options& options,
                                      std::shared_ptr<Operator> other) {
   Comm& comm = a->comm();
+  // Factors and multigrid need entries, which a view does not show.
   auto view = std::dynamic_pointer_cast<ComplexView>(a);
   if (view && view->real().stored() == nullptr) view.reset();
-  if (view) a = view->real().stored()->complex_copy();
+  if (view) a = view->real().complex_copy();
   const mpimgr_solver_options checked = checked_solver_options(options, *a, other.get());
   std::shared_ptr<Solver> solver;
   together(comm, [&] {
@@ -41,18 +41,11 @@ std::shared_ptr<Solver> Solver::make(std::shared_ptr<Operator> a, const mpimgr_s
   return solver;
 }
 
-// Factors and multigrid need entries, which a view does not show.
-void Solver::copy_viewed_matrix() {
-  const std::shared_ptr<StoredMatrix> copy = view_->real().stored()->complex_copy();
-  NodeInfo nodes;
-  together(a_->comm(), [&] { nodes = copy->nodes().copy(); });
-  a_->stored()->take_entries_of(*copy);
-  a_->stored()->set_nodes(std::move(nodes));
-  copied_revision_ = view_->revision();
-}
-
 void Solver::follow_matrix() {
-  if (view_ && copied_revision_ != view_->revision()) copy_viewed_matrix();
+  if (view_ && copied_revision_ != view_->revision()) {
+    view_->real().renew_complex_copy(*a_);
+    copied_revision_ = view_->revision();
+  }
   if (revision_ == a_->revision() && source_revision_ == source().revision()) return;
   const MemoryReuse reuse;
   const bool new_source = source_revision_ != source().revision();
