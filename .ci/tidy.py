@@ -49,7 +49,8 @@ def preprocessor_flags(build: Path) -> list[str]:
 
 def stands_alone(file: Path) -> bool:
     """Whether a source of the library cannot share a unit with the rest of its folder."""
-    return "scotch" in file.parts or file.stem.endswith("_missing") or "HWY_TARGET_INCLUDE" in file.read_text()
+    return ("scotch" in file.parts or file.stem == "probe" or file.stem.endswith("_missing") or
+            "HWY_TARGET_INCLUDE" in file.read_text())
 
 
 def units(files: list[Path]) -> list[list[Path]]:
@@ -87,6 +88,8 @@ def passes(unit: list[Path], flags: list[str], folder: Path) -> bool:
     precompiled = folder / f"{precompiled_name(first)}.pch"
     if first.suffix != ".c" and precompiled.exists():
         language = [*language, "-include-pch", str(precompiled)]
+    if first.match("mumps/probe.cpp"):
+        language = [*language, '-DMPIMGR_MUMPS_LIBRARY="libdmumps.so"']
     included = [f"-include{file.resolve()}" for file in others]
     if "scotch" in first.parts:
         included.append(f"-include{folder / 'scotch.hpp'}")

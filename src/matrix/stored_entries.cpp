@@ -77,8 +77,9 @@ std::shared_ptr<Operator> StoredMatrix::complex_copy() const {
     std::copy_n(reinterpret_cast<const R*>(nodes_.near_null.data()), nodes_.near_null.size() / sizeof(R),
                 reinterpret_cast<std::complex<R>*>(nodes.near_null.data()));
   };
-  together(comm(),
-           [&] { rows().is_single() ? widen(float{}, MPIMGR_COMPLEX64) : widen(double{}, MPIMGR_COMPLEX128); });
+  together(comm(), [&] {
+    rows().is_single() ? widen(float{}, MPIMGR_COMPLEX64) : widen(double{}, MPIMGR_COMPLEX128);
+  });
   std::shared_ptr<StoredMatrix> copy = from_placed(comm(), std::move(placed), reproducible());
   copy->set_nodes(std::move(nodes));
   return copy;

@@ -66,7 +66,7 @@ class CsrProduct {
   Csr a_, upper_, lower_;  // With one index type, and base 0.
   Extent extent_;
   Buffer<std::uint8_t> b_likeness_;
-  Buffer<Run> runs_{1, Run{}};  // The last has no rows, and marks the end of the others.
+  Buffer<Run> runs_;  // The last has no rows, and marks the end of the others.
   Bytes columns_;
   int64_t longest_group_row_ = 0;  // Among those that share their columns with others.
 };

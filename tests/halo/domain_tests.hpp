@@ -128,6 +128,20 @@ TEST_F(Domains, SetUpFailsOnAllRanksWhenMemoryRunsOutOnOne) {
   });
 }
 
+TEST_F(Domains, RunningOutOfMemoryFailsAStencilMatrixOnAllRanks) {
+  if (std::getenv("MPIMGR_CHECK") != nullptr) GTEST_SKIP() << "checking allocates";
+  const Grid grid{{6, 2}, {}};
+  const mpimgr::Domain domain(world, grid.shape, grid.options);
+  const std::array<int32_t, 4> offsets{0, 0, 1, 0};
+  const std::array<double, 2> coefficients{2, -1};
+  allocations::expect_each_may_fail(world.handle(), [&] {
+    mpimgr_matrix* made = nullptr;
+    const mpimgr_status status = mpimgr_domain_stencil_matrix(
+        domain.handle(), offsets.data(), 2, coefficients.data(), 2, MPIMGR_FLOAT64, nullptr, &made);
+    return mpimgr_matrix_free(&made), status;
+  });
+}
+
 TEST_F(Domains, AnExceptionOrAFreeCancelsTheHaloOnThatRankAlone) {
   const Grid grid{{6, 30'000}, {.periodic = {true, false}, .ranks = {0, 1}}};
   std::optional<mpimgr::Domain> domain(std::in_place, world, grid.shape, grid.options);

@@ -55,6 +55,33 @@ TEST_F(Matrices, AFailedAllocationOnOneRankFailsAllAndLeaksNothing) {
   });
 }
 
+TEST_F(Matrices, AFailedAllocationInAlgebraFailsAllAndLeaksNothing) {
+  if (world.size() > 3) GTEST_SKIP() << "it is slow on more than 3 ranks";
+  const Matrix a = Matrix::scatter(world, Csr::generate("spin", 4));
+  const Matrix b = Matrix::scatter(world, Csr::generate("square", 4));
+  const Vector ones = a.vector(Side::rows, 1);
+  const std::vector<int32_t> mask(ones.size(), 1);
+  mpimgr_matrix* made = nullptr;
+  const auto expect_safe = [&](const std::function<mpimgr_status()>& make,
+                               const std::function<mpimgr_status()>& change = nullptr) {
+    allocations::expect_each_may_fail(world.handle(), [&] {
+      mpimgr_status status = make();
+      if (status == MPIMGR_OK && change) status = change();
+      return mpimgr_matrix_free(&made), status;
+    });
+  };
+  expect_safe([&] { return mpimgr_matrix_product(a.handle(), b.handle(), nullptr, &made); },
+              [&] { return mpimgr_matrix_set_product(made, a.handle(), b.handle()); });
+  for (mpimgr_matrix* other : {a.handle(), b.handle()}) {
+    expect_safe([&] { return mpimgr_matrix_sum(nullptr, a.handle(), nullptr, other, nullptr, &made); },
+                [&] { return mpimgr_matrix_set_sum(made, nullptr, a.handle(), nullptr, other); });
+  }
+  expect_safe([&] { return mpimgr_matrix_transpose(a.handle(), nullptr, &made); },
+              [&] { return mpimgr_matrix_add_diagonal(made, ones.data()); });
+  expect_safe([&] { return mpimgr_matrix_submatrix(a.handle(), mask.data(), nullptr, nullptr, &made); },
+              [&] { return mpimgr_matrix_scale(made, ones.data(), ones.data()); });
+}
+
 // A stencil's few values are stored as codes, and the new ones cannot be.
 TEST_F(Matrices, AnUpdateThatRunsOutOfMemoryChangesNothing) {
   if (world.size() > 3) GTEST_SKIP() << "it is slow on more than 3 ranks";

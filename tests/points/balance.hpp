@@ -145,3 +145,13 @@ TEST_F(Points, RunningOutOfMemoryFailsTheBalanceOnAllRanks) {
     return mpimgr_balance_points(world.handle(), 2, coordinates.data(), nullptr, 50, ranks.data());
   });
 }
+
+TEST_F(Points, RunningOutOfMemoryFailsAPlanForGhostsOnAllRanks) {
+  const Reals coordinates = cloud(50, {1, 1}), periods{1, 1};
+  allocations::expect_each_may_fail(world.handle(), [&] {
+    mpimgr_exchange* plan = nullptr;
+    const mpimgr_status status =
+        mpimgr_exchange_from_points(world.handle(), 2, coordinates.data(), 50, 0, 0.2, periods.data(), &plan);
+    return mpimgr_exchange_free(&plan), status;
+  });
+}

@@ -43,21 +43,24 @@ Hierarchy::Hierarchy(StoredMatrix& a, const PreconditionerRequest& request)
       single_precision_(request.single_precision),
       noise_((a.rows().is_single() ? 2 : 16) * a.rows().epsilon()),
       nodes_revision_(a.nodes().revision),
-      finest_owners_(a.rows().owners()) {
+      finest_owners_(a.rows().owners()) {}
+
+void Hierarchy::build(bool nonlinear) {
   LevelRows rows = finest_rows();
-  const int32_t block_size = a.layout().block_size > 1 ? a.layout().block_size : find_block_size(comm_, rows);
-  together(comm_, [&] { finest_owners_ = owners_to_coarsen_with(a, block_size); });
+  const int32_t block_size =
+      a_.layout().block_size > 1 ? a_.layout().block_size : find_block_size(comm_, rows);
+  together(comm_, [&] { finest_owners_ = owners_to_coarsen_with(a_, block_size); });
   if (finest_owners_ != rows.owners) rows = finest_rows();
   choose_precision(rows);
-  smoothed_ = block_size > 1 || a.nodes().near_null_count > 0;
+  smoothed_ = block_size > 1 || a_.nodes().near_null_count > 0;
   if (smoothed_) {
     scaling_ = scaling_to_equal_diagonal(comm_, rows, unit_);
-    NearNullVectors vectors = near_null_vectors_of(a, block_size, finest_owners_, scaling_.right, unit_);
+    NearNullVectors vectors = near_null_vectors_of(a_, block_size, finest_owners_, scaling_.right, unit_);
     together(comm_,
-             [&] { coarsening_ = make_smoothed_coarsening(comm_, std::move(vectors), a.reproducible()); });
+             [&] { coarsening_ = make_smoothed_coarsening(comm_, std::move(vectors), a_.reproducible()); });
   } else {
     if (uneven_) scaling_ = scaling_to_zero_sums(comm_, rows, hermitian_, unit_);
-    together(comm_, [&] { coarsening_ = make_plain_coarsening(comm_, hermitian_, a.reproducible()); });
+    together(comm_, [&] { coarsening_ = make_plain_coarsening(comm_, hermitian_, a_.reproducible()); });
   }
   scale_entries(rows, scaling_);
 
@@ -72,13 +75,13 @@ Hierarchy::Hierarchy(StoredMatrix& a, const PreconditionerRequest& request)
     Partition owners;
     together(comm_, [&] { owners = owners_for(rows.owners, coarse.block_size); });
     // A move also sorts the rows, which decides the order of later sums.
-    if (owners != rows.owners || a.reproducible()) {
+    if (owners != rows.owners || a_.reproducible()) {
       coarsening_->follow(rows.owners, owners);
       rows = moved_to(comm_, rows, owners);
     }
     store_transfers(std::move(coarse.prolongator), owners);
   }
-  if (request.nonlinear) plan_visits();
+  if (nonlinear) plan_visits();
 }
 
 bool Hierarchy::refresh() {

@@ -11,8 +11,10 @@ namespace mpimgr::core {
 
 class Hierarchy {
  public:
-  // The matrix must outlive it.
+  // Local. The matrix must outlive it.
   Hierarchy(StoredMatrix& a, const PreconditionerRequest& request);
+  // Makes the levels, once. With `nonlinear`, the cycle may visit some of them twice.
+  void build(bool nonlinear);
   // Takes the matrix's new values, and keeps the transfers between the levels. False if they no longer fit.
   bool refresh();
 

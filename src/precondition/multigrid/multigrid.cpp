@@ -11,8 +11,10 @@ namespace {
 
 class Multigrid final : public Preconditioner {
  public:
-  Multigrid(Operator& a, Hierarchy&& hierarchy)
-      : Preconditioner(a.rows()), a_(a), hierarchy_(std::move(hierarchy)) {}
+  Multigrid(StoredMatrix& a, const PreconditionerRequest& request)
+      : Preconditioner(a.rows()), a_(a), hierarchy_(a, request) {}
+
+  Hierarchy& hierarchy() { return hierarchy_; }
 
   void apply(RangeWork before, const void* r, void* z, RangeWork after) override {
     Level& finest = hierarchy_.levels().front();
@@ -72,9 +74,10 @@ class Multigrid final : public Preconditioner {
 
 std::unique_ptr<Preconditioner> make_multigrid(Operator& a, const PreconditionerRequest& request) {
   const MemoryReuse reuse;
-  Hierarchy hierarchy(a.require_stored(), request);
-  std::unique_ptr<Preconditioner> made;
-  together(a.comm(), [&] { made = std::make_unique<Multigrid>(a, std::move(hierarchy)); });
+  StoredMatrix& stored = a.require_stored();
+  std::unique_ptr<Multigrid> made;
+  together(a.comm(), [&] { made = std::make_unique<Multigrid>(stored, request); });
+  made->hierarchy().build(request.nonlinear);
   return made;
 }
 

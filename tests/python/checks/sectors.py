@@ -73,7 +73,8 @@ def check_a_sum_that_leaves_its_sector_is_refused():
     equal(whole(h, h @ np.ones(h.local_shape[0])), [0, 2, 2, 2, 2, 0])
     fails("ones is 5", Matrix.from_paulis, world, ["ZZII"], [1], ones=5)
     if last > 0:
-        fails("ones", Matrix.from_paulis, world, ["ZZII"], [1], ones=1 if rank == last else None, status=Status.MISMATCH)
+        fails("ones", Matrix.from_paulis, world, ["ZZII"], [1], ones=1 if rank == last else None,
+              status=Status.MISMATCH)
 
 
 def check_bad_words_and_qubits_are_named():
