@@ -57,7 +57,18 @@ else
       mpi_link_args += word
     endif
   endforeach
-  mpi_dep = declare_dependency(compile_args: mpi_compile_args, link_args: mpi_link_args)
+  # Meson puts the system's folders first when it links Fortran with C++, where -lmpi would then find another MPI.
+  mpi_folders = []
+  mpi_files = []
+  foreach word : mpi_link_args
+    mpi_folders += word.startswith('-L') ? [word.substring(2)] : []
+    foreach folder : mpi_folders
+      file = folder / 'lib@0@.so'.format(word.substring(2))
+      word = word.startswith('-l') and fs.exists(file) ? file : word
+    endforeach
+    mpi_files += word
+  endforeach
+  mpi_dep = declare_dependency(compile_args: mpi_compile_args, link_args: mpi_files)
   mpi_bin = fs.parent(mpi_name)
   mpi_suffix = fs.name(mpi_name).split('.')[-1]
 endif
