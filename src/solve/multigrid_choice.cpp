@@ -25,9 +25,11 @@ bool MultigridChoice::is_open(const MatrixFacts& facts, const mpimgr_solver_opti
 // graph. So both must promise a long solve, until the facts have been proved wrong.
 bool MultigridChoice::beats_going_on(const MatrixFacts& facts, const SolvePlan& plan,
                                      const Progress& progress) {
-  // A wide stencil with few different values is multiplied by much faster than it is coarsened.
-  const bool in_tables = facts.constant_diagonal && facts.entries > 10 * facts.rows;
-  const double cost = (in_tables ? 1.6 : 1) * (set_up_multiplies + 8 * multiplies_a_digit);
+  // An iteration with wide rows is little more than its multiply, which is very fast if they have few
+  // different values. And unless they are Hermitian, the set-up also transposes and adds them.
+  const bool wide = facts.entries > 10 * facts.rows;
+  const double dearer = (wide && facts.constant_diagonal ? 1.6 : 1) * (wide && !facts.hermitian ? 2 : 1);
+  const double cost = dearer * (set_up_multiplies + 8 * multiplies_a_digit);
   const double done = multiplies_of(plan, static_cast<double>(progress.iterations()));
   const double expected = facts.jacobi_iterations;
   if (done < 8 || progress.is_falling_fast() || multiplies_of(plan, progress.remaining()) < cost)
