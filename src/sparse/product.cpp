@@ -175,7 +175,8 @@ class CsrProduct::Multiplier {
         a_(static_cast<const V*>(values.a)),
         b_{static_cast<const V*>(values.upper), static_cast<const V*>(values.lower)},
         least_(product.extent_.least),
-        places_(product.extent_.width()),
+        by_column_(product.extent_.width(), V{}),
+        places_(!is_complex<V> && product.longest_group_row_ > 0 ? product.extent_.width() : 0),
         sums_(is_complex<V> ? 0 : product.longest_group_row_ * most_vectors * lanes) {}
 
   void multiply(Range rows, V* out) {
@@ -194,10 +195,12 @@ class CsrProduct::Multiplier {
 
   // Returns the end of what it has written.
   V* multiply_in_run(const Run& run, int64_t length, Range rows, V* out) {
-    for (int64_t k = 0; k < length; ++k) places_[columns_[run.start + k] - least_] = I(k);
+    const I* columns = columns_ + run.start;
     const std::span<const I> terms = factors_.row_of_a(run.row);
     int64_t row = rows.first;
     if constexpr (!is_complex<V>) {
+      for (int64_t k = 0; run.shift == 0 && rows.size() > 1 && k < length; ++k)
+        places_[columns[k] - least_] = I(k);
       while (run.shift == 0 && rows.last - row > 1) {
         const int64_t count = std::min(rows.last - row, most_lanes);
         const auto multiply_lanes = count <= lanes       ? &Multiplier::multiply_in_lanes<1>
@@ -209,8 +212,10 @@ class CsrProduct::Multiplier {
       }
     }
     for (; row < rows.last; ++row, out += length) {
-      std::fill_n(out, length, V{});
-      add_row(terms, a_ + factors_.first_of_a(row), run.shift * (row - run.row), out);
+      add_row(terms, a_ + factors_.first_of_a(row), run.shift * (row - run.row));
+      V* sums = by_column_.data();
+      for (int64_t k = 0, least = least_; k < length; ++k)
+        out[k] = std::exchange(sums[columns[k] - least], V{});
     }
     return out;
   }
@@ -226,13 +231,13 @@ class CsrProduct::Multiplier {
   }
 
   // The values are those of rows of B that lie `ahead` of the ones that `terms` names.
-  void add_row(std::span<const I> terms, const V* a, int64_t ahead, V* out) const {
-    const I* places = places_.data();
+  void add_row(std::span<const I> terms, const V* a, int64_t ahead) {
+    V* sums = by_column_.data();
     const int64_t least = least_;
     for (const I term : terms) {
       const auto b = factors_.row_of_b(term);
       const V *values = values_of(b) + ahead * b.length, factor = *a++;
-      for (int64_t k = 0; k < b.length; ++k) out[places[b.columns[k] - least]] += times(factor, values[k]);
+      for (int64_t k = 0; k < b.length; ++k) sums[b.columns[k] - least] += times(factor, values[k]);
     }
   }
 
@@ -286,7 +291,8 @@ class CsrProduct::Multiplier {
   const V* a_;
   std::array<const V*, 2> b_;
   int64_t least_;
-  Buffer<I> places_;  // Where each column of the present run lies in its rows.
+  Buffer<V> by_column_;  // The sums of a single row; zero between rows.
+  Buffer<I> places_;     // Where each column of rows that are summed side by side lies in them.
   Buffer<V> sums_;
 };
 

@@ -14,8 +14,8 @@ namespace mpimgr::core {
 enum RowLikeness : std::uint8_t { same_columns = 1, next_columns = 2 };
 
 // B is given as two matrices of one width, `upper` above `lower`, so that a rank can add other ranks' rows to
-// its own without a copy. Rows may be unsorted. Besides the result, each thread needs an index for every
-// column from B's least to its greatest.
+// its own without a copy. Rows may be unsorted. Besides the result, each thread needs a value and an index
+// for every column from B's least to its greatest.
 class CsrProduct {
  public:
   // Each in the order of that matrix's entries.
