@@ -54,6 +54,7 @@ CoarsestSolver::CoarsestSolver(const LevelRows& rows, double factor, mpimgr_type
   if (size_ == 0) return;
   const int64_t parts = size_ / rows.rows();
   std::vector<double> scales;
+  scales.reserve(size_);
   for (int64_t i = 0; i < size_; ++i) scales.push_back(1 / std::sqrt(factor * rows.masses[i / parts].finest));
   const auto at = [&](int64_t i, int64_t j) -> double& { return inverse_[j * size_ + i]; };
   const auto scale = [&] {
