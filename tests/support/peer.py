@@ -9,8 +9,9 @@ sys.path.append(str(SOURCE / "tests/bench"))
 def on_peer(program, *arguments, ranks, env=None, **options):
     import rig
     launch = rig.build("real", "tests/libyield.so").with_name("launch")
-    return run(launch, ranks, rig.peer("real") / "bin" / program, *arguments,
-               env={**rig.python_environment("real"), **(env or {})}, **options)
+    found = rig.python_environment("real")
+    found["PYTHONPATH"] += f":{SOURCE / 'tests/support'}"
+    return run(launch, ranks, rig.peer("real") / "bin" / program, *arguments, env={**found, **(env or {})}, **options)
 
 
 def conda_prefix(name, package):
