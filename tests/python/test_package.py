@@ -93,7 +93,7 @@ def test_exit():
 def test_last():
     assert world.allreduce(1) == 0
 """)
-    result = run(sys.executable, "-m", "pytest", "-qs", "-p", "no:cacheprovider", ranks=1, cwd=tmp_path)
+    result = run(sys.executable, "-m", "pytest", "-qs", "--color=no", "-p", "no:cacheprovider", ranks=1, cwd=tmp_path)
     assert "1 passed, 1 xfailed" in result.stdout and result.stderr == ""
 
 

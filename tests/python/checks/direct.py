@@ -36,7 +36,8 @@ def check_each_dtype_is_factored_on_any_owners():
         skew = twist * sparse.diags([0.5, -0.5], [1, -1], (81, 81))
         for whole in [grid_laplacian(9, 2) + skew, helmholtz(9, 2, 3.9), helmholtz(9, 2, 3.9) + skew]:
             error, report = error_of(whole.astype(dtype), method="direct", making={"strategy": strategy})
-            assert error < 3000 * np.finfo(dtype).eps and (report.method, report.iterations) == (Method.DIRECT, 1)
+            assert error < 30 * np.linalg.cond(whole.toarray()) * np.finfo(dtype).eps
+            assert (report.method, report.iterations) == (Method.DIRECT, 1)
     equal(solved(sparse.csr_matrix([[4.0]]), np.ones(1), method="direct")[0], [0.25])
     equal(solved(sparse.csr_matrix((0, 0)), np.ones(0), method="direct")[0], [])
 
