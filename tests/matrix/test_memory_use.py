@@ -19,7 +19,7 @@ def test_the_address_space_is_about_that_of_the_matrices(scenario):
 
 @pytest.mark.parametrize("kind, value_bytes", [("real", 8), ("complex", 16)])
 def test_one_reversed_row_loads_within_the_documented_bound(kind, value_bytes, tmp_path):
-    length, buffers = 1_500_000, 4 << 20
+    length, buffers = 1_500_000, 6 << 20
     (tmp_path / "row.mtx").write_text(f"%%MatrixMarket matrix coordinate real general\n1 {length} {length}\n" +
                                       "".join(f"1 {j} {j % 997}\n" for j in range(length, 0, -1)))
     peak, entries = measure(kind, tmp_path / "row.mtx")

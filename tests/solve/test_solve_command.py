@@ -110,7 +110,7 @@ def test_several_columns_and_a_null_space(tmp_path):
 def test_factors_that_would_not_fit_are_not_made_and_their_size_is_told(tmp_path):
     path, little = save(tmp_path / "a.mtx", helmholtz(18, 3, 1.5)), {"MPIMGR_TUNING": "factor_bytes=6000000"}
     message = solve(path, "--method", "direct", ranks=2, status=1, env=little).stderr
-    assert re.search(r"would need about (1\d|2[0-4]) MB on one rank, which may use 6 MB.*MUMPS", message), message
+    assert re.search(r"would need about (1\d|2[0-4]) MB on one rank, which may use 6 MB.*more memory", message), message
     words = [path, "--tolerance", 1e-30, "--max-iterations", 1000]
     assert "the direct method was not tried, since the factors would need" in solve(*words, status=1, env=little).stderr
 
