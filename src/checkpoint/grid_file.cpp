@@ -72,12 +72,13 @@ void save_grid(const Domain& domain, const char* path, const State& state, const
       extent[2 * d + 1] = domain.shape()[d];
     }
     contents = vtkhdf_contents("ImageData");
-    contents.attributes.insert(
-        contents.attributes.end(),
-        {{"VTKHDF", "WholeExtent", extent},
-         {"VTKHDF", "Origin", std::vector(geometry.begin(), geometry.begin() + image_axes)},
-         {"VTKHDF", "Spacing", std::vector(geometry.begin() + image_axes, geometry.end())},
-         {"VTKHDF", "Direction", std::vector<double>{1, 0, 0, 0, 1, 0, 0, 0, 1}}});
+    const auto add_reals = [&](const char* name, std::vector<double> reals) {
+      contents.attributes.push_back({.owner = "VTKHDF", .name = name, .reals = std::move(reals)});
+    };
+    contents.attributes.push_back({"VTKHDF", "WholeExtent", extent});
+    add_reals("Origin", std::vector(geometry.begin(), geometry.begin() + image_axes));
+    add_reals("Spacing", std::vector(geometry.begin() + image_axes, geometry.end()));
+    add_reals("Direction", {1, 0, 0, 0, 1, 0, 0, 0, 1});
   });
   save_vtkhdf(comm, path, std::move(contents), fields, state);
 }

@@ -134,8 +134,8 @@ std::vector<NamedNumber> read_numbers(const Hdf5Index& index) {
 Hdf5Contents vtkhdf_contents(const char* type) {
   return {.groups = {"VTKHDF", point_data, cell_data, number_data},
           .arrays = {},
-          .attributes = {{"VTKHDF", "Version", std::vector<int64_t>{1, 0}},
-                         {"VTKHDF", "Type", std::string(type)}}};
+          .attributes = {{.owner = "VTKHDF", .name = "Version", .integers = {1, 0}},
+                         {.owner = "VTKHDF", .name = "Type", .letters = type}}};
 }
 
 void add_integer(Hdf5Contents& contents, int32_t rank, std::string name, int64_t value) {

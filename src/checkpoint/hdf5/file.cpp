@@ -90,21 +90,21 @@ void write_hdf5_array(const Hdf5Use& hdf5, Comm& comm, hid_t file, const Hdf5Arr
 void write_hdf5_attribute(const Hdf5Use& hdf5, Comm& comm, hid_t file, const Hdf5Attribute& attribute) {
   Hdf5Id type, space, made;
   const void* values = nullptr;
-  const auto describe = [&]<class Values>(const Values& value) {
-    const hsize_t length = value.size();
-    values = value.data();
-    if constexpr (std::is_same_v<Values, std::string>) {
+  together(comm, [&] {
+    if (!attribute.letters.empty()) {
+      values = attribute.letters.data();
       type = hdf5.own(H5Tcopy(H5T_C_S1));
-      hdf5.check(H5Tset_size(type, length));
+      hdf5.check(H5Tset_size(type, attribute.letters.size()));
       hdf5.check(H5Tset_strpad(type, H5T_STR_NULLPAD));
       space = hdf5.own(H5Screate(H5S_SCALAR));
-    } else {
-      type = hdf5.own(
-          H5Tcopy(std::is_same_v<Values, std::vector<double>> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64));
-      space = hdf5.own(H5Screate_simple(1, &length, nullptr));
+      return;
     }
-  };
-  together(comm, [&] { std::visit(describe, attribute.value); });
+    const bool whole = attribute.reals.empty();
+    const hsize_t length = attribute.integers.size() + attribute.reals.size();
+    values = whole ? static_cast<const void*>(attribute.integers.data()) : attribute.reals.data();
+    type = hdf5.own(H5Tcopy(whole ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE));
+    space = hdf5.own(H5Screate_simple(1, &length, nullptr));
+  });
   together(comm, [&] {
     made = hdf5.own(H5Acreate_by_name(file, attribute.owner.c_str(), attribute.name.c_str(), type, space,
                                       H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));

@@ -4,16 +4,18 @@
 
 #include <functional>
 #include <optional>
-#include <variant>
 
 #include "comm/comm.hpp"
 #include "io/binary/numbers.hpp"
 
 namespace mpimgr::core {
 
+// One of the last three is its value. GCC 12's std::variant of them is undefined once a copy lacks memory.
 struct Hdf5Attribute {
   std::string owner, name;
-  std::variant<std::string, std::vector<int64_t>, std::vector<double>> value;
+  std::vector<int64_t> integers = {};
+  std::vector<double> reals = {};
+  std::string letters = {};
 };
 
 // The last axis is the fastest, and there are at most four.
