@@ -93,9 +93,11 @@ program flow
       call advance()
     end do
     call require(all(abs(rho - straight) < 1e-5_real64), 'a restart gives the same flow')
+    deallocate (straight)
   end if
 
   call state%free()
+  deallocate (rho, p, u, v, source, weights)
   call solver%free()
   call a%free()
   call faces%free()
