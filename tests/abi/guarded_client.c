@@ -128,7 +128,7 @@ static void solve(mpimgr_comm* self, int sized) {
   EXPECT(status == MPIMGR_ERR_UNSUPPORTED || (status == MPIMGR_OK && x > 1.999 && x < 2.001));
   status = mpimgr_matrix_exponential(a, &t, &b, &x, exponential, convergence);
   EXPECT(status == MPIMGR_ERR_UNSUPPORTED || (status == MPIMGR_OK && x > 16.309 && x < 16.31));
-#if MPIMGR_VERSION_MINOR >= 2
+#ifdef MPIMGR_METHOD_DIRECT /* Since release 1.2. */
   GUARDED(mpimgr_solver_info, info);
   GUARDED(mpimgr_level_info, level);
   CALL(mpimgr_solver_get_info(solver, info));
@@ -151,6 +151,20 @@ static void make_a_domain(mpimgr_comm* self, int sized) {
 }
 #endif
 
+#ifdef MPIMGR_CELL_VERTEX /* Since release 1.2. */
+static void list_a_field(int sized) {
+  GUARDED(mpimgr_field_options, options);
+  double values[4] = {0};
+  mpimgr_state* state;
+  CALL(mpimgr_state_create(&state));
+  options->stride = 2 * sizeof *values;
+  CALL(mpimgr_state_add_field(state, "wide", values, 2, MPIMGR_FLOAT64, options));
+  options->stride = 1;
+  EXPECT(mpimgr_state_add_field(state, "narrow", values, 2, MPIMGR_FLOAT64, options) == MPIMGR_ERR_ARGUMENT);
+  CALL(mpimgr_state_free(&state));
+}
+#endif
+
 /* The argument is the path of a scratch file. */
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
@@ -168,6 +182,9 @@ int main(int argc, char** argv) {
 #ifdef MPIMGR_METHOD_CG
     solve(self, sized);
     make_a_domain(self, sized);
+#endif
+#ifdef MPIMGR_CELL_VERTEX
+    list_a_field(sized);
 #endif
     CALL(mpimgr_comm_free(&self));
   }
