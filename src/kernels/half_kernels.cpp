@@ -1,6 +1,8 @@
 // Highway compiles this file once for each instruction set.
 #include "kernels/half_kernels.hpp"
 
+#include <bit>
+
 #include "base/scalar.hpp"
 
 #define HWY_TARGET_INCLUDE "kernels/half_kernels.cpp"
@@ -105,6 +107,34 @@ HWY_NOINLINE void multiply_edge_tile(const HalfProduct& product, int64_t row, Ra
   std::copy(copy + (wanted.first - row), copy + (wanted.last - row), y + wanted.first);
 }
 
+// Prefetches values, one array's tile at each call. Memory serves many interleaved streams a third slower, so
+// with many arrays it goes through the next block of rows array by array. With few, a block is one tile.
+template <class V>
+class ValuePrefetcher {
+ public:
+  ValuePrefetcher(const HalfProduct& product, int64_t row, int64_t ahead)
+      : stride_(product.stride), block_bits_(product.shifts.size() > 6 ? page_bits : 0) {
+    const int64_t block = tile << block_bits_, inside = row & (block - 1);
+    next_block_ = static_cast<const V*>(product.values) + row - inside + std::max(block, ahead);
+    turn_ = inside / tile * std::ssize(product.shifts);
+  }
+
+  HWY_INLINE void prefetch() {
+    const int64_t array = turn_ >> block_bits_;
+    const V* from = next_block_ + array * stride_ + (turn_ - (array << block_bits_)) * tile;
+    for (int64_t i = 0; i < tile; i += cache_line / sizeof(V)) __builtin_prefetch(from + i);
+    ++turn_;
+  }
+
+ private:
+  static constexpr int64_t tile = HalfTile<V>::rows;
+  static constexpr int page_bits = std::countr_zero(4096 / (tile * sizeof(V)));
+
+  const V* next_block_;
+  int64_t stride_, turn_;
+  int block_bits_;  // A block has 2 to this power tiles.
+};
+
 // Whole tiles that stay inside x. `Vectors` vectors, from number `first` on, share each load of the matrix.
 template <int Vectors, class V>
 HWY_NOINLINE void multiply_inner_tiles(const HalfProduct& product, Range rows, int64_t first) {
@@ -135,11 +165,12 @@ HWY_NOINLINE void multiply_inner_tiles(const HalfProduct& product, Range rows, i
     };
     const V* values = static_cast<const V*>(product.values) + row;
     int64_t fetched = 0;
-    prefetch(values);
+    ValuePrefetcher<V> next(product, row, ahead);
+    next.prefetch();
     add(values, row, product.conjugated.on);
     for (const int64_t shift : product.shifts.subspan(1)) {
       values += stride;
-      prefetch(values);
+      next.prefetch();
       // Several vectors push what the far diagonals read out of the L2 cache. Neighbouring ones read the same
       // x.
       if (Vectors > 1 && shift > 8 * ahead) {
