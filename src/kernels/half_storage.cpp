@@ -17,26 +17,38 @@ template <class V, bool Store, bool Compare, class Findings>
 void take_half_values(const DiagonalPattern& pattern, Range rows, const V* given, V* stored,
                       Findings& findings) {
   Findings found = findings;
-  for (int64_t row = rows.first; row < rows.last; ++row) {
+  // Rows of one form, diagonal by diagonal. The images that they are compared with may be their own.
+  const auto take = [&](int64_t row, auto count) {
     const DiagonalPattern::Form& form = pattern.forms[pattern.form_of_row[row]];
     const int64_t* places = form.places.data();
     const int64_t length = std::ssize(form.places), below = form.below;
     V* at = stored + row;
-    for (int64_t k = 0; k < length; k += cache_line / sizeof(V)) __builtin_prefetch(given + k + 512);
-    if constexpr (Compare) {
-      for (int64_t k = 0; k < below; ++k) {
-        found.symmetries.note_pair(at[places[k]], given[k]);
-        found.unmatched -= is_nonzero(given[k]) ? 1 : 0;
-      }
-    }
+    for (int64_t k = 0; k < count * length; k += cache_line / sizeof(V)) __builtin_prefetch(given + k + 512);
     if constexpr (Store) {
       for (int64_t k = below; k < length; ++k) {
-        at[places[k]] = given[k];
-        found.unmatched += is_nonzero(given[k]) ? 1 : 0;
+        for (int64_t i = 0; i < count; ++i) {
+          const V value = at[places[k] + i] = given[i * length + k];
+          found.unmatched += is_nonzero(value) ? 1 : 0;
+        }
       }
-      found.unmatched -= is_nonzero(at[widest_tile]) ? 1 : 0;  // The main diagonal has no images.
+      // The main diagonal has no images.
+      for (int64_t i = 0; i < count; ++i) found.unmatched -= is_nonzero(at[widest_tile + i]) ? 1 : 0;
     }
-    given += length;
+    for (int64_t k = 0; Compare && k < below; ++k) {
+      for (int64_t i = 0; i < count; ++i) {
+        found.symmetries.note_pair(at[places[k] + i], given[i * length + k]);
+        found.unmatched -= is_nonzero(given[i * length + k]) ? 1 : 0;
+      }
+    }
+    given += count * length;
+    return count;
+  };
+  constexpr std::integral_constant<int64_t, 8> run;
+  for (int64_t row = rows.first; row < rows.last;) {
+    const uint16_t* forms = pattern.form_of_row.data() + row;
+    const bool alike =
+        row + run <= rows.last && std::memcmp(forms, forms + 1, (run - 1) * sizeof *forms) == 0;
+    row += alike ? take(row, run) : take(row, std::integral_constant<int64_t, 1>());
   }
   findings = found;
 }
