@@ -24,6 +24,7 @@ usual_ranks = [1, 3]
 #   local_tests:  {'name', 'sources'}: GoogleTest in one process, linked with the core.
 #   mpi_tests:    {'name', 'sources'}: GoogleTest under mpiexec, linked with libmpimgr.so. Optional keys are
 #                 'ranks', 'env', 'dependencies', and 'checked', the rank counts to repeat with MPIMGR_CHECK=1.
+#                 With 'slow', those repeats are in the suite 'ranks'.
 #                 'small' is a GoogleTest filter: those tests run again with MPIMGR_TUNING=small.
 #   script_tests: {'name', 'script'}: a pytest file. Optional keys are 'depends', 'env', 'suite' and 'timeout'.
 #                 The suite 'optin' runs only when it is asked for. With 'more_ranks', the file runs again in
@@ -52,10 +53,11 @@ foreach entry : mpi_tests
                   ['-checked', entry.get('checked', [3]), {'MPIMGR_CHECK': '1'}],
                   ['-small', 'small' in entry ? [1, 3] : [],
                    {'MPIMGR_TUNING': 'small', 'GTEST_FILTER': entry.get('small', '')}]]
+    put_off = mode[0] == '-checked' and entry.get('slow', false)
     foreach ranks : mode[1]
       test('@0@-@1@@2@'.format(entry['name'], ranks, mode[0]), launch, args: [ranks.to_string(), program],
            env: entry.get('env', {}) + mode[2], depends: yield_library, timeout: 300,
-           suite: ranks in usual_ranks or ranks == mode[1][0] ? [] : 'ranks')
+           suite: not put_off and (ranks in usual_ranks or ranks == mode[1][0]) ? [] : 'ranks')
     endforeach
   endforeach
 endforeach
