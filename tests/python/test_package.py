@@ -25,7 +25,7 @@ def test_algebra_in_the_storage_of_large_matrices(tmp_path):
 @pytest.mark.parametrize("ranks, check", [(1, "0"), (3, "0"), (2, "1")])
 def test_on_ranks(ranks, check, tmp_path):
     output = run(sys.executable, SOURCE / "tests/python/on_ranks.py", tmp_path, ranks=ranks,
-                 env={"MPIMGR_CHECK": check})
+                 env={"MPIMGR_CHECK": check}, timeout=300)
     assert output.stdout.count("passed") == ranks and output.stderr == ""
 
 
