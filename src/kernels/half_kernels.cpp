@@ -33,6 +33,9 @@ struct HalfTile {
   HWY_INLINE static Register load(const V* from) {
     return hn::LoadU(Tag(), reinterpret_cast<const Real*>(from));
   }
+  HWY_INLINE static void prefetch(const V* from) {
+    for (int64_t i = 0; i < rows; i += cache_line / sizeof(V)) __builtin_prefetch(from + i);
+  }
   HWY_INLINE static Register times_i(Register a) {
     return hn::Mul(hn::Reverse2(Tag(), a), hn::OddEven(hn::Set(Tag(), 1), hn::Set(Tag(), -1)));
   }
@@ -121,8 +124,7 @@ class ValuePrefetcher {
 
   HWY_INLINE void prefetch() {
     const int64_t array = turn_ >> block_bits_;
-    const V* from = next_block_ + array * stride_ + (turn_ - (array << block_bits_)) * tile;
-    for (int64_t i = 0; i < tile; i += cache_line / sizeof(V)) __builtin_prefetch(from + i);
+    HalfTile<V>::prefetch(next_block_ + array * stride_ + (turn_ - (array << block_bits_)) * tile);
     ++turn_;
   }
 
@@ -144,9 +146,7 @@ HWY_NOINLINE void multiply_inner_tiles(const HalfProduct& product, Range rows, i
   const V alpha = *static_cast<const V*>(product.operands.alpha);
   const V* x = static_cast<const V*>(product.operands.x) + first * length;
   V* y = static_cast<V*>(product.operands.y) + first * length;
-  const auto prefetch = [](const V* from) {
-    for (int64_t i = 0; i < Tile::rows; i += line) __builtin_prefetch(from + ahead + i);
-  };
+  const auto prefetch = [](const V* from) HWY_ATTR { Tile::prefetch(from + ahead); };
   for (int64_t row = rows.first; row < rows.last; row += Tile::rows) {
     Tile tiles[Vectors];
 #pragma GCC unroll 4
