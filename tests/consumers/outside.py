@@ -85,10 +85,10 @@ def minimal_subproject(folder, mpi=None, env=None):
     return consumer / "build", features(output)
 
 
-def check_syntax(build):
-    """Parses the C++ files of a build on all cores, and returns how many they are."""
+def check_syntax(build, wanted):
+    """Parses the C++ files of a build whose paths are `wanted`, on all cores, and returns how many they are."""
     entries = [entry for entry in json.loads((build / "compile_commands.json").read_text())
-               if entry["file"].endswith(".cpp")]
+               if entry["file"].endswith(".cpp") and wanted(entry["file"])]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = pool.map(lambda entry: run("sh", "-c", entry["command"] + " -fsyntax-only", cwd=build, status=None,
                                              env={"CCACHE_DISABLE": "1"}, timeout=600), entries)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import SOURCE, launcher, mpi_wrapper, run
-from outside import FORTRAN, features, minimal_subproject, only_mpi, snapshot
+from outside import FORTRAN, check_syntax, features, minimal_subproject, only_mpi, snapshot
 
 MPICC = mpi_wrapper("mpicc")
 # An HDF5 beside the MPI is found without pkg-config.
@@ -28,9 +28,10 @@ def test_a_missing_or_unsuitable_fortran_compiler_only_turns_the_module_off(env,
     assert features(output)["fortran"] == "NO"
 
 
-def test_a_minimal_subproject_from_a_wrap_configures(tmp_path):
-    """test_rebuilds.py builds and runs it."""
+def test_a_minimal_subproject_from_a_wrap_compiles(tmp_path):
+    """The core is one unit here, so its private names must all differ. test_rebuilds.py links and runs it."""
     build, found = minimal_subproject(tmp_path)
     assert [name for name, value in found.items() if value == "YES"] == ["hdf5"] * HDF5 + ["fortran"] * FORTRAN
     assert found["python"] == "NO"
     assert json.loads((build / "meson-info/intro-tests.json").read_text()) == []
+    assert check_syntax(build, lambda path: "mpimgr-core-unity" in path) == 1

@@ -71,7 +71,6 @@ def subproject(tmp_path_factory):
 
 
 def test_a_minimal_subproject_links_and_solves(subproject):
-    """The core is one unit here, so its private names must all differ."""
     build, launch = subproject
     run_programs(build, launch)
 
@@ -91,7 +90,7 @@ def test_one_c_program_runs_on_mpich_and_on_open_mpi(subproject, tmp_path):
 def test_each_source_file_includes_what_it_needs(tmp_path):
     """A unity build hides a missing include behind those of the files before."""
     run("meson", "setup", tmp_path, SOURCE, "-Dunity=off", "-Dtests=false", f"-Dmpi={mpi_wrapper('mpicc')}")
-    assert check_syntax(tmp_path) > 100
+    assert check_syntax(tmp_path, lambda path: True) > 100
 
 
 USES_WRAP = {
