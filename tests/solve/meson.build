@@ -1,5 +1,5 @@
 mpi_tests += {'name': 'solve', 'sources': files('solve_test.cpp', '../support/allocations.cpp'),
-              'ranks': [1, 3, 7], 'checked': [],
+              'ranks': [1, 3, 7], 'slow': true,
               # These are the tests of the iterations, so no factors fit.
               'env': {'OMP_NUM_THREADS': '2', 'MPIMGR_TUNING': 'factor_bytes=1'}}
 if build_cli
